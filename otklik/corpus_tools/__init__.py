@@ -1,0 +1,1 @@
+"""Files to dialogues, through the filters, into the database."""

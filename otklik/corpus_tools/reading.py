@@ -1,0 +1,95 @@
+"""Reading the bases back: whole dialogues for export and training, pairs for the index and the bot."""
+
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from sqlalchemy import Engine, literal_column, select
+
+from otklik.corpus_tools.dialogue import Dialogue, Turn
+from otklik.schema import bases, identity, sources, turns
+
+PAGE = 4096  # rows; reading in pages keeps no transaction open while the caller works
+
+
+@dataclass(frozen=True, slots=True)
+class Source:
+    base: str
+    base_id: int
+    name: str
+    start: int
+    stop: int
+    dialogues: int
+    sayable: int
+
+    @property
+    def pairs(self) -> int:
+        return self.stop - self.start - self.dialogues
+
+
+class Pair(NamedTuple):
+    id: int  # of the reply's turn
+    prompt: str
+    text: str
+    speaker: str | None
+    source: str
+    line: int
+
+
+_prompts = turns.alias("prompts")
+_PAIRS = select(turns.c.id, _prompts.c.text, turns.c.text, turns.c.speaker, sources.c.name, turns.c.line).select_from(
+    turns.join(_prompts, _prompts.c.id == turns.c.id - literal_column("1")).join(sources, sources.c.id == turns.c.source_id)
+)
+_PAIRS_SQL = str(_PAIRS)
+
+
+def database_uuid(engine: Engine) -> str:
+    with engine.connect() as connection:
+        return str(connection.scalar(select(identity.c.uuid)))
+
+
+def list_sources(engine: Engine, only_bases: Collection[str] | None = None) -> list[Source]:
+    """In the order in which they were mined."""
+    columns = sources.c["base_id", "name", "start", "stop", "dialogues", "sayable"]
+    query = select(bases.c.name, *columns).join_from(sources, bases).order_by(sources.c.id)
+    with engine.connect() as connection:
+        found = [Source(*row) for row in connection.execute(query)]
+    return [source for source in found if only_bases is None or source.base in only_bases]
+
+
+def dialogues(engine: Engine, source: Source) -> Iterator[Dialogue]:
+    query = select(*turns.c["position", "text", "speaker", "line"]).order_by(turns.c.id)
+    dialogue: Dialogue = []
+    for start in range(source.start, source.stop, PAGE):
+        with engine.connect() as connection:
+            page = connection.execute(query.where(turns.c.id.between(start, min(start + PAGE, source.stop) - 1))).all()
+        for position, text, speaker, line in page:
+            if position == 0 and dialogue:
+                yield dialogue
+                dialogue = []
+            dialogue.append(Turn(text, speaker, line))
+    if dialogue:
+        yield dialogue
+
+
+def sayable_pairs(engine: Engine, spans: Iterable[tuple[int, int]]) -> Iterator[Pair]:
+    """The pairs whose reply may be said and has an id in one of the half-open spans."""
+    query = _PAIRS.where(turns.c.position > 0, turns.c.unfit.is_(None)).order_by(turns.c.id)
+    for first, stop in spans:
+        for start in range(first, stop, PAGE):
+            last = min(start + PAGE, stop) - 1
+            in_page = query.where(turns.c.id.between(start, last), _prompts.c.id.between(start - 1, last))
+            with engine.connect() as connection:
+                page = connection.execute(in_page).all()
+            yield from map(Pair._make, page)
+
+
+def pairs_by_id(engine: Engine, ids: Collection[int]) -> dict[int, Pair]:
+    """Ids that are no longer in the database are left out."""
+    if not ids:
+        return {}
+    # On the path of every reply, where building and binding an SQLAlchemy statement would cost more than the query.
+    listed = ",".join(f"{id:d}" for id in ids)
+    with engine.connect() as connection:
+        rows = connection.exec_driver_sql(f"{_PAIRS_SQL} WHERE turns.id IN ({listed})").all()
+    return {row[0]: Pair._make(row) for row in rows}

@@ -1,0 +1,129 @@
+"""Opening SQLite or Postgres, and the few places where the two differ."""
+
+import sqlite3
+import time
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from sqlalchemy import URL, Connection, Engine, Table, create_engine, event, func, inspect, make_url, select, text
+from sqlalchemy.exc import ArgumentError, DBAPIError
+
+from otklik import schema
+from otklik.errors import OtklikError
+from otklik.workers import batched
+
+MIGRATIONS = Path(__file__).with_name("migrations")
+BUSY_SECONDS = 600  # a writer holds SQLite for as long as one file takes to load
+_WRITE_LOCK = 0x6F746B6C  # Postgres advisory lock: "otkl"
+
+
+def open_database(location: str | Path) -> Engine:
+    """Connect to a SQLite file or a URL and apply any migrations that it lacks."""
+    engine = _create_engine(location)
+    try:
+        with engine.connect() as connection:
+            revision = _revision(connection)
+        if revision != schema.REVISION:
+            _migrate(engine, revision)
+    except DBAPIError as error:
+        engine.dispose()
+        raise OtklikError(f"can't open the database {describe(engine)}: {first_line(error)}") from None
+    return engine
+
+
+def describe(engine: Engine) -> str:
+    """Where the database is, without any password."""
+    return str(engine.url.database if engine.name == "sqlite" else engine.url.set(query={}))
+
+
+def first_line(error: DBAPIError) -> str:
+    """The driver's own words, without the statement and its parameters."""
+    return str(error.orig).partition("\n")[0]
+
+
+@contextmanager
+def writing(engine: Engine) -> Iterator[Connection]:
+    """A transaction that waits for other writers first, so that what it reads stays true."""
+    with engine.begin() as connection:
+        if engine.name == "sqlite":
+            connection.exec_driver_sql("BEGIN IMMEDIATE")
+        else:
+            connection.execute(select(func.pg_advisory_xact_lock(_WRITE_LOCK)))
+        yield connection
+
+
+def load_rows(connection: Connection, table: Table, rows: Iterable[Sequence[Any]]) -> None:
+    """Bulk-load rows that have every column of the table, in order."""
+    if connection.dialect.name == "sqlite":
+        statement = str(table.insert().compile(connection))
+        for batch in batched(map(tuple, rows), 5000):
+            connection.exec_driver_sql(statement, batch)
+        return
+    quote = connection.dialect.identifier_preparer.quote
+    columns = ", ".join(quote(column.name) for column in table.columns)
+    cursor: Any = connection.connection.cursor()
+    with cursor, cursor.copy(f"COPY {quote(table.name)} ({columns}) FROM STDIN") as copy:
+        for row in rows:
+            copy.write_row(row)
+
+
+def _create_engine(location: str | Path) -> Engine:
+    try:
+        url = URL.create("sqlite", database=str(location)) if isinstance(location, Path) else make_url(location)
+    except (ArgumentError, ValueError):
+        raise OtklikError("the database URL should look like postgresql://user:password@host/database") from None
+    if url.get_backend_name() == "sqlite":
+        engine = create_engine(url, connect_args={"timeout": BUSY_SECONDS})
+        event.listen(engine, "connect", _prepare_sqlite)
+        return engine
+    if url.get_backend_name() not in ("postgresql", "postgres"):
+        raise OtklikError(f"{url.get_backend_name()} isn't supported: use SQLite (the default) or postgresql://")
+    try:
+        return create_engine(url.set(drivername="postgresql+psycopg"), connect_args={"client_encoding": "utf8"})
+    except ImportError:
+        raise OtklikError("Postgres needs the postgres extra: pip install '.[postgres]' in the checkout") from None
+
+
+def _prepare_sqlite(connection: sqlite3.Connection, _: object) -> None:
+    connection.execute("PRAGMA foreign_keys = ON")
+    connection.execute("PRAGMA synchronous = NORMAL")
+    connection.execute("PRAGMA journal_size_limit = 16000000")
+
+
+def _revision(connection: Connection) -> str | None:
+    # Asked directly, because importing Alembic would add a fifth of a second to every start.
+    if not inspect(connection).has_table("alembic_version"):
+        return None
+    return connection.execute(text("SELECT version_num FROM alembic_version")).scalar()
+
+
+def _use_write_ahead_log(engine: Engine) -> None:
+    """Lets the bot read while a miner writes. SQLite refuses the switch at once if another process is making it."""
+    with engine.connect() as connection:
+        for _ in range(100):
+            try:
+                connection.exec_driver_sql("PRAGMA journal_mode = WAL")
+                return
+            except DBAPIError as error:
+                if "locked" not in first_line(error):
+                    raise
+                time.sleep(0.05)
+
+
+def _migrate(engine: Engine, revision: str | None) -> None:
+    from alembic import command
+    from alembic.config import Config
+    from alembic.script import ScriptDirectory
+
+    config = Config()
+    config.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
+    if revision and revision not in {script.revision for script in ScriptDirectory(MIGRATIONS).walk_revisions()}:
+        engine.dispose()
+        raise OtklikError(f"the database {describe(engine)} has schema {revision}, from a newer Otklik: upgrade Otklik")
+    if engine.name == "sqlite":
+        _use_write_ahead_log(engine)
+    with writing(engine) as connection:
+        config.attributes["connection"] = connection
+        command.upgrade(config, "head")

@@ -1,0 +1,59 @@
+"""Bases, sources, turns and chat history."""
+
+from uuid import uuid4
+
+import sqlalchemy as sa
+from alembic import op
+
+revision = "0001"
+down_revision = None
+
+Id = sa.BigInteger().with_variant(sa.Integer, "sqlite")
+
+
+def upgrade() -> None:
+    identity = op.create_table(
+        "identity",
+        sa.Column("uuid", sa.Text, primary_key=True),
+        sa.Column("next_turn_id", Id, nullable=False),
+    )
+    op.bulk_insert(identity, [{"uuid": uuid4().hex, "next_turn_id": 1}])
+    op.create_table(
+        "bases",
+        sa.Column("id", Id, primary_key=True),
+        sa.Column("name", sa.Text, nullable=False, unique=True),
+        sqlite_autoincrement=True,
+    )
+    op.create_table(
+        "sources",
+        sa.Column("id", Id, primary_key=True),
+        sa.Column("base_id", Id, sa.ForeignKey("bases.id"), nullable=False),
+        *(sa.Column(name, sa.Text, nullable=False) for name in ("name", "digest")),
+        *(sa.Column(name, Id, nullable=False) for name in ("start", "stop", "dialogues", "sayable")),
+        sa.UniqueConstraint("base_id", "digest"),
+        sqlite_autoincrement=True,
+    )
+    op.create_table(
+        "locations",
+        sa.Column("base_id", Id, sa.ForeignKey("bases.id"), primary_key=True),
+        *(sa.Column(name, sa.Text, primary_key=True) for name in ("path", "member")),
+        sa.Column("source_id", Id, sa.ForeignKey("sources.id"), nullable=False, index=True),
+    )
+    op.create_table(
+        "turns",
+        sa.Column("id", Id, primary_key=True, autoincrement=False),
+        sa.Column("source_id", Id, sa.ForeignKey("sources.id"), nullable=False, index=True),
+        *(sa.Column(name, sa.Integer, nullable=False) for name in ("position", "line")),
+        sa.Column("speaker", sa.Text),
+        sa.Column("text", sa.Text, nullable=False),
+        sa.Column("unfit", sa.Text),
+    )
+    op.create_table(
+        "exchanges",
+        sa.Column("id", Id, primary_key=True),
+        sa.Column("chat", sa.Text, nullable=False),
+        sa.Column("time", sa.Float, nullable=False),
+        *(sa.Column(name, sa.Text, nullable=False) for name in ("message", "reply", "reply_id", "kind")),
+        sa.Index("ix_exchanges_chat", "chat", "id"),
+        sqlite_autoincrement=True,
+    )

@@ -1,0 +1,75 @@
+"""The tables. A change here needs a migration in `otklik/migrations/versions` and a new `REVISION`."""
+
+from sqlalchemy import BigInteger, Column, Float, ForeignKey, Index, Integer, MetaData, Table, Text, UniqueConstraint
+
+REVISION = "0001"
+
+# SQLite makes a column its row id only if the type is spelt INTEGER, which has 64 bits there.
+Id = BigInteger().with_variant(Integer, "sqlite")
+
+metadata = MetaData()
+
+identity = Table(
+    "identity",  # one row
+    metadata,
+    Column("uuid", Text, primary_key=True),  # stamps the index, so that it is never used with another database
+    Column("next_turn_id", Id, nullable=False),
+)
+
+bases = Table(
+    "bases",
+    metadata,
+    Column("id", Id, primary_key=True),
+    Column("name", Text, nullable=False, unique=True),
+    sqlite_autoincrement=True,
+)
+
+sources = Table(
+    "sources",  # the content of a mined file; its turns have the ids from `start` up to, not including, `stop`
+    metadata,
+    Column("id", Id, primary_key=True),
+    Column("base_id", Id, ForeignKey("bases.id"), nullable=False),
+    Column("name", Text, nullable=False),
+    Column("digest", Text, nullable=False),
+    Column("start", Id, nullable=False),
+    Column("stop", Id, nullable=False),
+    Column("dialogues", Id, nullable=False),
+    Column("sayable", Id, nullable=False),
+    UniqueConstraint("base_id", "digest"),
+    sqlite_autoincrement=True,
+)
+
+locations = Table(
+    "locations",  # where a source was found; copies of a file share one source, which goes when the last of them does
+    metadata,
+    Column("base_id", Id, ForeignKey("bases.id"), primary_key=True),
+    Column("path", Text, primary_key=True),
+    Column("member", Text, primary_key=True),  # inside an archive; empty for a loose file
+    Column("source_id", Id, ForeignKey("sources.id"), nullable=False, index=True),
+)
+
+turns = Table(
+    "turns",  # a turn with a position above 0 answers the turn whose id is one less
+    metadata,
+    Column("id", Id, primary_key=True, autoincrement=False),
+    Column("source_id", Id, ForeignKey("sources.id"), nullable=False, index=True),
+    Column("position", Integer, nullable=False),  # in its dialogue
+    Column("line", Integer, nullable=False),  # in its file; the cue's number for subtitles
+    Column("speaker", Text),
+    Column("text", Text, nullable=False),
+    Column("unfit", Text),  # the rule that forbids saying it
+)
+
+exchanges = Table(
+    "exchanges",  # chat history: a user's message and the bot's reply
+    metadata,
+    Column("id", Id, primary_key=True),
+    Column("chat", Text, nullable=False),
+    Column("time", Float, nullable=False),  # Unix seconds
+    Column("message", Text, nullable=False),
+    Column("reply", Text, nullable=False),
+    Column("reply_id", Text, nullable=False),
+    Column("kind", Text, nullable=False),
+    Index("ix_exchanges_chat", "chat", "id"),
+    sqlite_autoincrement=True,
+)
