@@ -1,9 +1,10 @@
 """Reading users' text files and writing our own without leaving half of one behind."""
 
+import codecs
 import io
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO, TypeVar
 
@@ -14,40 +15,38 @@ from otklik.errors import BadFile
 T = TypeVar("T")
 
 ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp1251", "koi8_r", "cp866"]
-SAMPLE_BYTES = 1 << 16
 LONGEST_LINE = 4_000_000
 LARGEST_WHOLE_FILE = 64 << 20
 
 
-def read_lines(stream: IO[bytes]) -> Iterator[str]:
-    """Stream the lines of a file in any common Russian encoding."""
+def _encoding(sample: bytes) -> str:
+    with suppress(UnicodeDecodeError):  # the detector takes short UTF-8 with emoji for cp866
+        if "\0" not in codecs.getincrementaldecoder("utf_8")().decode(sample):
+            return "utf_8"
     from charset_normalizer import from_bytes
 
-    sample = stream.read(SAMPLE_BYTES)
-    if len(sample) == SAMPLE_BYTES:
-        while sample[-1:] >= b"\x80" and len(sample) > SAMPLE_BYTES // 2:
-            sample = sample[:-2]  # don't end inside a character
-    match = from_bytes(sample, cp_isolation=ENCODINGS, preemptive_behaviour=False).best()
-    if match is None:
+    if (match := from_bytes(sample, cp_isolation=ENCODINGS, preemptive_behaviour=False).best()) is None:
         raise BadFile("not text in UTF-8, UTF-16, cp1251, KOI8-R or cp866")
+    return match.encoding
+
+
+def read_lines(stream: IO[bytes], sample_bytes: int = 1 << 20) -> Iterator[str]:
+    """Stream the lines of a file in any common Russian encoding."""
+    encoding = _encoding(stream.read(sample_bytes))
     stream.seek(0)
-    text = io.TextIOWrapper(stream, match.encoding, errors="replace")
+    text = io.TextIOWrapper(stream, encoding, errors="replace")
     while line := text.readline(LONGEST_LINE + 1):
         if len(line) > LONGEST_LINE:
             raise BadFile(f"a line is longer than {LONGEST_LINE:,} characters")
         yield line.removeprefix("\ufeff")
 
 
-def read_whole(stream: IO[bytes]) -> bytes:
+def read_text(stream: IO[bytes]) -> str:
     """For formats whose parsers can't stream."""
     data = stream.read(LARGEST_WHOLE_FILE + 1)
     if len(data) > LARGEST_WHOLE_FILE:
         raise BadFile(f"larger than {LARGEST_WHOLE_FILE >> 20} MB, the limit for this format")
-    return data
-
-
-def read_text(stream: IO[bytes]) -> str:
-    return "".join(read_lines(io.BytesIO(read_whole(stream))))
+    return "".join(read_lines(io.BytesIO(data), len(data)))
 
 
 def read_json_lines(stream: IO[bytes], shape: type[T]) -> Iterator[tuple[int, T]]:

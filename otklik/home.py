@@ -38,3 +38,13 @@ class Home:
             held = self.write_lock.acquire()
         with held:
             yield
+
+    @contextmanager
+    def training_alone(self) -> Iterator[None]:
+        """Two runs would overwrite each other's checkpoint."""
+        try:
+            held = FileLock(self.path / "training.lock").acquire(blocking=False)
+        except Timeout:
+            raise OtklikError("another `otklik train` is running in this home") from None
+        with held:
+            yield

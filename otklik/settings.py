@@ -11,6 +11,8 @@ from msgspec import Meta, Struct
 from otklik.errors import BadFile, OtklikError
 from otklik.files import read_text
 
+EXAMPLE = Path(__file__).with_name("example.toml")
+
 Name = Annotated[str, Meta(min_length=1, max_length=100)]
 
 

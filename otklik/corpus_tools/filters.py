@@ -23,7 +23,9 @@ _OBSCENE = re.compile(
     r"|\b(?:на|по)хер|[а-я]\*+[а-я]|\b[бхп]\.\.+[а-я]"
 )
 _CAPITALISED = re.compile(r"(^\W*|[.!?…:«\"]\W*)?\b([А-ЯЁ][а-яё]+)")
-_CAPITALISED_OUT_OF_RESPECT = re.compile(r"(?:Вы|Ва[смш]\w*|Ты|Теб[яе]|Бо[гж]\w*|Господ\w+|Христ\w+|Нов\w+|Рождеств\w)$")
+_CAPITALISED_OUT_OF_RESPECT = re.compile(
+    r"(?:Вы|Ва[смш]\w*|Ты|Теб[яе]|Бо[гж]\w*|Господ\w+|Христ\w+|Нов\w+|Рождеств\w)$"
+)
 
 
 def too_long(text: str) -> bool:
@@ -39,7 +41,7 @@ def garbled(text: str) -> bool:
 
 
 def fragment(text: str) -> bool:
-    return text.endswith((",", ":", ";", " -", "—")) or text.startswith((",", ";", ".", "…"))
+    return text.endswith((",", ":", ";", " -", "—")) or text.startswith((",", ";", ". "))
 
 
 def contact_details(text: str) -> bool:
@@ -61,7 +63,15 @@ def names_a_stranger(text: str) -> bool:
     return False
 
 
-RULES: list[Callable[[str], bool]] = [too_long, not_russian, garbled, fragment, contact_details, obscene, names_a_stranger]
+RULES: list[Callable[[str], bool]] = [
+    too_long,
+    not_russian,
+    garbled,
+    fragment,
+    contact_details,
+    obscene,
+    names_a_stranger,
+]
 
 
 def why_unfit(text: str) -> str | None:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from sqlalchemy import Engine, literal_column, select
 
 from otklik.corpus_tools.dialogue import Dialogue, Turn
+from otklik.errors import OtklikError
 from otklik.schema import bases, identity, sources, turns
 
 PAGE = 4096  # rows; reading in pages keeps no transaction open while the caller works
@@ -38,7 +39,9 @@ class Pair(NamedTuple):
 
 _prompts = turns.alias("prompts")
 _PAIRS = select(turns.c.id, _prompts.c.text, turns.c.text, turns.c.speaker, sources.c.name, turns.c.line).select_from(
-    turns.join(_prompts, _prompts.c.id == turns.c.id - literal_column("1")).join(sources, sources.c.id == turns.c.source_id)
+    turns.join(_prompts, _prompts.c.id == turns.c.id - literal_column("1")).join(
+        sources, sources.c.id == turns.c.source_id
+    )
 )
 _PAIRS_SQL = str(_PAIRS)
 
@@ -55,6 +58,14 @@ def list_sources(engine: Engine, only_bases: Collection[str] | None = None) -> l
     with engine.connect() as connection:
         found = [Source(*row) for row in connection.execute(query)]
     return [source for source in found if only_bases is None or source.base in only_bases]
+
+
+def check_bases(engine: Engine, names: Collection[str], also: Collection[str] = ()) -> None:
+    """A misspelt name must not pass for an empty base."""
+    with engine.connect() as connection:
+        known = sorted([*connection.scalars(select(bases.c.name)), *also])
+    if unknown := sorted(set(names).difference(known)):
+        raise OtklikError(f"there is no base named {unknown[0]!r}; this home has: {', '.join(known) or 'none'}")
 
 
 def dialogues(engine: Engine, source: Source) -> Iterator[Dialogue]:

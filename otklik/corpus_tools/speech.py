@@ -74,7 +74,9 @@ def _is_authors(piece: str, spoken_before: str) -> bool:
     if not _NARRATIVE_VERB.search(head):
         return False
     first_clause = _CLAUSE_END.split(head, maxsplit=1)[0]
-    if _SPOKEN_START.match(head) and not (head.startswith(("так", "не ", "все", "только", "как")) and piece[0].islower()):
+    if _SPOKEN_START.match(head) and not (
+        head.startswith(("так", "не ", "все", "только", "как")) and piece[0].islower()
+    ):
         return False
     if piece[0].islower():
         return not _SPOKEN_WORD.search(first_clause) and not head.startswith(("я ", "мы "))

@@ -17,14 +17,18 @@ def known_files(engine: Engine, base: str) -> dict[tuple[str, str], str]:
         locations.join(sources).join(bases, bases.c.id == sources.c.base_id)
     )
     with engine.connect() as connection:
-        return {(path, member): digest for path, member, digest in connection.execute(query.where(bases.c.name == base))}
+        return {
+            (path, member): digest for path, member, digest in connection.execute(query.where(bases.c.name == base))
+        }
 
 
 def location(file: Input) -> tuple[str, str]:
     return printable(str(file.path)), printable(file.member)
 
 
-def store_file(engine: Engine, base: str, file: Input, digest: str, extracted: Extracted | None, keep: Collection[str]) -> None:
+def store_file(
+    engine: Engine, base: str, file: Input, digest: str, extracted: Extracted | None, keep: Collection[str]
+) -> None:
     """Make `file` stand for the content with this digest, which is either `extracted` or already in the base.
 
     The lines that it stood for before are deleted, unless a copy still holds them or their digest is in `keep`.

@@ -71,9 +71,7 @@ def _quoted_alone_is_speech(last: Speech | None, speech: Speech) -> bool:
 
 
 def _ends_conversation(asides: list[str]) -> bool:
-    return len(asides) > 1 or any(
-        len(aside) > LONGEST_ASIDE or _SCENE_BREAK.match(aside) for aside in asides
-    )
+    return len(asides) > 1 or any(len(aside) > LONGEST_ASIDE or _SCENE_BREAK.match(aside) for aside in asides)
 
 
 def _same_speaker_goes_on(last: Speech, speech: Speech, asides: list[str]) -> bool:
