@@ -1,0 +1,1 @@
+"""Text to vectors and scores: features, the network, training and evaluation."""

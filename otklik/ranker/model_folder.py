@@ -1,0 +1,63 @@
+"""A model on disk: `model.json`, `weights.safetensors`, and weightless ONNX graphs that read those weights."""
+
+from pathlib import Path
+
+import msgspec
+import numpy as np
+from msgspec import Struct
+from numpy.typing import NDArray
+from safetensors import SafetensorError
+from safetensors.numpy import load_file
+
+from otklik.errors import OtklikError
+
+FORMAT = 1
+BUNDLED = Path(__file__).with_name("bundled")
+CARD = "model.json"
+WEIGHTS = "weights.safetensors"
+
+
+class Shape(Struct, frozen=True):
+    buckets: int = 120_000  # rows of the subword table
+    rarity_buckets: int = 1 << 18
+    dimensions: int = 128
+    tower_width: int = 256
+    scorer_width: int = 128
+    layers: int = 2
+
+
+class _Versioned(Struct, frozen=True):
+    format: int
+
+
+class Card(_Versioned, frozen=True):
+    id: str  # a digest of the weights
+    shape: Shape
+    graphs: dict[str, list[str]]  # the weights that each graph reads
+    training: dict[str, str | int | float] = {}
+
+
+def read_card(folder: Path) -> Card:
+    try:
+        data = (folder / CARD).read_bytes()
+        if (found := msgspec.json.decode(data, type=_Versioned).format) != FORMAT:
+            raise OtklikError(f"the model in {folder} has format {found}; this Otklik reads {FORMAT}: upgrade Otklik")
+        return msgspec.json.decode(data, type=Card)
+    except (OSError, msgspec.DecodeError) as error:
+        raise damaged(folder, CARD, error) from None
+
+
+def read_weights(folder: Path) -> dict[str, NDArray[np.generic]]:
+    """Floats are stored in 16 bits and used in 32."""
+    try:
+        stored = load_file(folder / WEIGHTS)
+    except (OSError, SafetensorError) as error:
+        raise damaged(folder, WEIGHTS, error) from None
+    return {name: array.astype(np.float32) if array.dtype == np.float16 else array for name, array in stored.items()}
+
+
+def damaged(folder: Path, file: str, error: Exception) -> OtklikError:
+    cause = getattr(error, "strerror", None) or error
+    return OtklikError(
+        f"can't read the model's {folder / file} ({cause}); `otklik model use bundled` restores the default"
+    )

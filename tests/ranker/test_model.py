@@ -1,0 +1,78 @@
+import json
+import shutil
+
+import numpy as np
+import pytest
+import torch
+from hypothesis import given
+from hypothesis import strategies as st
+
+from otklik import OtklikError
+from otklik.ranker.export import load_network
+from otklik.ranker.features import LONGEST, featurise, featurise_contexts, tokens
+from otklik.ranker.model import Model
+from otklik.ranker.model_folder import BUNDLED
+
+CONTEXT = ["Привет!", "Здравствуй.", "Сколько тебе лет?"]
+REPLIES = ["Мне двадцать три года.", "Положи вилку на стол.", "", "Да. " * 100]
+
+
+def test_the_bundled_model_is_small():
+    assert sum(path.stat().st_size for path in BUNDLED.iterdir()) <= 20_000_000
+
+
+@pytest.mark.parametrize("question", ["Сколько тебе лет?", "сколко тибе лет", "СКОЛЬКО ТЕБЕ ЛЕЕЕЕТ"])
+def test_the_bundled_model_prefers_the_fitting_reply(model, question):
+    assert model.score([question], REPLIES).argmax() == 0
+
+
+def test_the_export_computes_what_torch_does(model):
+    network = load_network(BUNDLED).eval().requires_grad_(False)
+    parts, contexts, replies = map(torch.from_numpy, featurise_contexts([CONTEXT], REPLIES))
+    words = network.words(parts)
+    context, candidates = network.encode_contexts(words, contexts), network.encode_replies(words, replies)
+    corrections = network.corrections(words, contexts, replies[None], (context * candidates)[None])
+    expected = (network.tower_scores(context, candidates) + corrections)[0]
+    assert model.score(CONTEXT, REPLIES) == pytest.approx(expected.numpy(), abs=1e-3)
+
+
+def test_a_line_alone_is_a_context_of_one_turn(model):
+    assert np.allclose(model.encode_lines(REPLIES)[0], model.encode_contexts([[line] for line in REPLIES]), atol=1e-5)
+
+
+def test_only_the_last_three_turns_count(model):
+    assert model.score(["Давным-давно.", *CONTEXT], REPLIES).tolist() == model.score(CONTEXT, REPLIES).tolist()
+    assert model.score(CONTEXT[1:], REPLIES).tolist() != model.score(CONTEXT, REPLIES).tolist()
+
+
+@given(st.lists(st.text(), max_size=4), st.lists(st.text() | st.sampled_from(REPLIES), min_size=1, max_size=4))
+def test_a_score_is_finite_and_ignores_the_other_replies(model, context, replies):
+    together = model.score(context, replies)
+    assert np.isfinite(together).all()
+    assert together == pytest.approx([model.score(context, [reply])[0] for reply in replies], abs=1e-3)
+
+
+def test_a_long_text_keeps_its_start_and_its_end():
+    found = tokens("Ёж " + "слово " * 100_000 + "конец?")
+    assert (len(found), found[0], found[-2:]) == (LONGEST, "еж", ["конец", "?"])
+
+
+def test_features_are_those_that_stored_models_were_trained_on():
+    assert featurise(["Приветствую!"]).parts[1:, :3].tolist() == [
+        [4092954070, 2227093014, 1207744671],
+        [2657877971, 3916222277, 1885708031],
+    ]
+
+
+@pytest.mark.parametrize("file", ["model.json", "weights.safetensors", "scores.onnx"])
+def test_a_truncated_model_is_named(tmp_path, file):
+    folder = shutil.copytree(BUNDLED, tmp_path / "model")
+    (folder / file).write_bytes((folder / file).read_bytes()[:500])
+    with pytest.raises(OtklikError, match=file):
+        Model(folder)
+
+
+def test_a_newer_model_format_is_refused(tmp_path):
+    (tmp_path / "model.json").write_text(json.dumps({"format": 99}))
+    with pytest.raises(OtklikError, match="format 99"):
+        Model(tmp_path)
