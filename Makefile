@@ -1,0 +1,37 @@
+PYTHON ?= python3
+VENV ?= .venv
+BIN = $(VENV)/bin
+
+.PHONY: chat test lint model benchmark
+
+chat: $(VENV)/.installed  ## install and talk
+	@$(BIN)/otklik chat
+
+test: $(VENV)/.installed-dev
+	$(BIN)/pytest $(ARGS)
+
+lint: $(VENV)/.installed-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+model: $(VENV)/.installed-dev $(VENV)/.installed-recipe  ## make model DATA=folder
+	$(BIN)/python recipe/bundled_model.py $(DATA)
+
+benchmark: $(VENV)/.installed-dev $(VENV)/.installed-benchmarks  ## make benchmark DATA=folder
+	$(BIN)/python -m benchmarks $(DATA) $(ARGS)
+
+# Installing talks on standard error, so that `echo привет | make chat` prints just the reply.
+$(BIN)/pip:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Otklik needs Python 3.11 or later: make PYTHON=python3.11")'
+	@$(PYTHON) -m venv $(VENV)
+
+$(VENV)/.installed: pyproject.toml | $(BIN)/pip
+	@echo "Installing Otklik into $(VENV); this takes about a minute, once." >&2
+	@$(BIN)/pip install --quiet --editable . >&2
+	@touch $@
+
+$(VENV)/.installed-%: pyproject.toml | $(BIN)/pip
+	$(BIN)/pip install --quiet --editable '.[$*]'
+	@touch $@

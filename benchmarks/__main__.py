@@ -1,0 +1,35 @@
+"""Measure Otklik on a data folder that holds `train/` and `ranking/*.jsonl`, and print the figures as JSON."""
+
+import argparse
+import json
+import tempfile
+from pathlib import Path
+
+from benchmarks import commands, replying, search, starter
+
+PARTS = {
+    "mining": commands.mining,
+    "ranking": commands.ranking,
+    "startup": commands.startup,
+    "replying": replying.measure,
+    "search": search.measure,
+    "starter": starter.measure,
+}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path)
+    parser.add_argument("--only", nargs="+", choices=PARTS, default=list(PARTS))
+    parser.add_argument("--home", type=Path, help="keep the mined home here; `mining` needs it empty")
+    arguments = parser.parse_args()
+    with tempfile.TemporaryDirectory() as temporary:
+        home = arguments.home or Path(temporary)
+        if "mining" not in arguments.only:
+            commands.run("mine", arguments.data / "train", "--home", home)
+        for name in filter(arguments.only.__contains__, PARTS):
+            print(json.dumps({name: PARTS[name](arguments.data, home)}, indent=2, ensure_ascii=False), flush=True)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,37 @@
+"""A message with what came before it, and the replies that this rules out."""
+
+from collections.abc import Sequence
+
+from otklik.ranker.features import TURNS, stem
+from otklik.text import wording
+
+ECHO_OVERLAP = 0.6  # of the stems in either line
+_PERSONS = frozenset({"я", "ты", "мы", "вы"})  # an echo swaps them
+
+
+class Conversation:
+    def __init__(self, message: str, earlier: Sequence[str]) -> None:
+        self.message = message
+        self.context = [*earlier[1 - TURNS :], message]
+        self.wording = wording(message)
+        self._stems = _stems(message)
+        self._last_said = {wording(turn): place for place, turn in enumerate([*earlier, message])}
+
+    def last_said(self, text: str) -> int:
+        """Where in the chat either side last said this; -1 if nobody has."""
+        return self._last_said.get(wording(text), -1)
+
+    def repeats(self, reply: str) -> bool:
+        return self.last_said(reply) >= 0
+
+    def echoes(self, reply: str) -> bool:
+        """«Ты сдал экзамен?» and «Экзамен?» echo «я сдал экзамен», but «Кофе.» answers «чай или кофе?»."""
+        stems = _stems(reply)
+        if "?" in reply and stems <= self._stems:
+            return True
+        overlap = len(stems & self._stems) >= ECHO_OVERLAP * len(stems | self._stems)
+        return self.repeats(reply) or (overlap and len(stems) > 1)
+
+
+def _stems(text: str) -> set[str]:
+    return set(map(stem, wording(text).split())) - _PERSONS

@@ -1,0 +1,44 @@
+"""The records of `otklik export`. With no bases named, every mined one and not the starter."""
+
+from collections.abc import Collection, Iterator
+
+from sqlalchemy import Engine
+
+from otklik.bot.persona import fill
+from otklik.bot.situations import STARTER, Situation, situations
+from otklik.corpus_tools import reading
+from otklik.settings import Persona
+
+Record = dict[str, object]
+
+
+def exported_dialogues(engine: Engine, bases: Collection[str] | None, persona: Persona) -> Iterator[Record]:
+    starter, mined = _chosen(engine, bases)
+    for situation in starter:
+        for prompt, reply in situation.dialogues(persona):
+            turns = [{"text": prompt, "speaker": None}, {"text": reply, "speaker": persona.name}]
+            yield {"source": situation.source, "base": STARTER, "turns": turns}
+    for source in mined:
+        for dialogue in reading.dialogues(engine, source):
+            turns = [{"text": turn.text, "speaker": turn.speaker} for turn in dialogue]
+            yield {"source": source.name, "base": source.base, "line": dialogue[0].line, "turns": turns}
+
+
+def exported_replies(engine: Engine, bases: Collection[str] | None, persona: Persona) -> Iterator[Record]:
+    starter, mined = _chosen(engine, bases)
+    for situation in starter:
+        for reply in situation.replies:
+            yield {
+                "text": fill(reply, persona),
+                "prompt": situation.prompts[0],
+                "source": situation.source,
+                "base": STARTER,
+            }
+    for source in mined:
+        for pair in reading.sayable_pairs(engine, [(source.start, source.stop)]):
+            yield {"text": pair.text} | pair._asdict() | {"id": f"mined:{pair.id}", "base": source.base}
+
+
+def _chosen(engine: Engine, bases: Collection[str] | None) -> tuple[list[Situation], list[reading.Source]]:
+    reading.check_bases(engine, bases or (), also=[STARTER])
+    return situations() if STARTER in (bases or ()) else [], reading.list_sources(engine, bases)

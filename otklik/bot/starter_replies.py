@@ -1,0 +1,46 @@
+"""Answering from the starter base: find the message's situation, then pick among its replies."""
+
+from zlib import crc32
+
+import numpy as np
+
+from otklik.bot.conversation import Conversation
+from otklik.bot.messages import Reply
+from otklik.bot.persona import fill
+from otklik.bot.situations import situations
+from otklik.bot.trigrams import TrigramIndex
+from otklik.ranker.model import Model, Vectors
+from otklik.settings import Persona
+from otklik.text import wording
+
+
+class StarterReplies:
+    def __init__(self, model: Model, persona: Persona) -> None:
+        self._model, self._persona, self._situations = model, persona, situations()
+        groups = [situation.prompts for situation in self._situations]
+        self._starts = np.cumsum([0, *map(len, groups[:-1])])
+        self._prompts = model.encode_lines([prompt for group in groups for prompt in group])[0]
+        sums = np.add.reduceat(self._prompts, self._starts)
+        self._centres = sums / np.linalg.norm(sums, axis=1, keepdims=True)
+        self._spelling = TrigramIndex(groups)
+        self._exact = {wording(prompt): number for number, group in enumerate(groups) for prompt in group}
+        self._exact.pop("", None)  # a prompt of punctuation alone has no wording to match
+
+    def match(self, message: str, vector: Vectors) -> tuple[int, float]:
+        """The likeliest situation and how well it matches, from 0 to 1. `vector` is the message's as a lone turn."""
+        if (number := self._exact.get(wording(message))) is not None:
+            return number, 1.0
+        spelt_like_prompt, spelt_like_group, covered = self._spelling.compare(message)
+        nearest_prompt = np.maximum.reduceat(0.7 * (self._prompts @ vector) + 0.3 * spelt_like_prompt, self._starts)
+        whole_group = 0.7 * (self._centres @ vector) + 0.3 * spelt_like_group
+        matches = 0.4 * nearest_prompt + 0.45 * whole_group + 0.15 * covered
+        return int(matches.argmax()), float(np.clip(matches.max(), 0, 1))
+
+    def reply(self, conversation: Conversation, number: int, match: float) -> Reply | None:
+        """None when the chat has had every reply of the situation."""
+        situation = self._situations[number]
+        filled = {fill(template, self._persona): template for template in situation.replies}
+        if not (fresh := [text for text in filled if not conversation.repeats(text)]):
+            return None
+        best = fresh[int(self._model.score(conversation.context, fresh).argmax())]
+        return Reply(best, f"starter:{crc32(filled[best].encode()):08x}", match, situation.source)

@@ -1,0 +1,54 @@
+"""Options and set-up that several commands share."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from otklik.cli.display import remark
+
+if TYPE_CHECKING:
+    from sqlalchemy import Engine
+
+    from otklik.home import Home
+
+
+def _remember_home(context: click.Context, _: click.Parameter, value: Path | None) -> None:
+    if value:
+        context.meta["home"] = value
+
+
+home_option = click.option(
+    "--home",
+    type=click.Path(path_type=Path),
+    metavar="DIR",
+    expose_value=False,
+    callback=_remember_home,
+    help="The bot's folder: settings, database, index and own model.  [default: $OTKLIK_HOME, or your data folder]",
+)
+json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+
+
+def home_path() -> Path | None:
+    """`--home` may stand before the command or after it."""
+    path: Path | None = click.get_current_context().meta.get("home")
+    return path
+
+
+@contextmanager
+def opened_home() -> Iterator[tuple["Home", "Engine"]]:
+    from otklik.database import open_database
+    from otklik.home import Home
+
+    home = Home(home_path())
+    engine = open_database(home.database_url)
+    try:
+        yield home, engine
+    finally:
+        engine.dispose()
+
+
+def say_waiting() -> None:
+    remark("Waiting for another otklik command that is changing this home…")
