@@ -3,7 +3,7 @@
 import sqlite3
 import time
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -69,6 +69,18 @@ def load_rows(connection: Connection, table: Table, rows: Iterable[Sequence[Any]
             copy.write_row(row)
 
 
+def quick_rows(engine: Engine, sql: str) -> Sequence[Any]:
+    """Straight from the driver, for the path of every reply, where SQLAlchemy would cost more than the query."""
+    with closing(engine.raw_connection()) as connection:
+        try:
+            cursor = connection.cursor()
+            cursor.execute(sql)
+            return cursor.fetchall()
+        except engine.dialect.loaded_dbapi.Error as error:
+            connection.invalidate()
+            raise DBAPIError(sql, None, error) from None
+
+
 def _create_engine(location: str | Path) -> Engine:
     try:
         url = URL.create("sqlite", database=str(location)) if isinstance(location, Path) else make_url(location)
@@ -90,6 +102,7 @@ def _prepare_sqlite(connection: sqlite3.Connection, _: object) -> None:
     connection.execute("PRAGMA foreign_keys = ON")
     connection.execute("PRAGMA synchronous = NORMAL")
     connection.execute("PRAGMA journal_size_limit = 16000000")
+    connection.execute("PRAGMA mmap_size = 268435456")
 
 
 def _revision(connection: Connection) -> str | None:

@@ -12,7 +12,6 @@ from sqlalchemy import Engine
 
 from otklik.bot import indexing
 from otklik.bot.chooser import Chooser
-from otklik.bot.conversation import Conversation
 from otklik.bot.history import REMEMBERED, History
 from otklik.bot.messages import Message, Reply
 from otklik.bot.mined_replies import MinedReplies
@@ -109,11 +108,8 @@ class Bot:
         self.close()
 
     def _answer(self, messages: list[Message]) -> list[Reply]:
-        conversations = [
-            Conversation(each.text, (each.history or ()) if each.chat is None else self._history.turns(each.chat))
-            for each in messages
-        ]
-        replies = self._chooser.choose(conversations)
+        earlier = [(each.history or ()) if each.chat is None else self._history.turns(each.chat) for each in messages]
+        replies = self._chooser.choose([[*turns, each.text] for turns, each in zip(earlier, messages, strict=True)])
         for message, reply in zip(messages, replies, strict=True):
             if message.chat is not None:
                 self._history.add(message.chat, message.text, reply)

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from otklik.bot.conversation import Conversation
+from otklik.bot.conversation import Conversation, encode_conversations
 from otklik.bot.fallbacks import fallback
 from otklik.bot.messages import Reply
 from otklik.bot.mined_replies import MinedReplies
@@ -26,25 +26,24 @@ class Chooser:
     ) -> None:
         self.model, self.starter, self._mined, self._persona = model, starter, mined, persona
 
-    def choose(self, conversations: Sequence[Conversation]) -> list[Reply]:
-        contexts = [[each.message] for each in conversations] + [each.context for each in conversations]
-        lone, whole = self.model.encode_contexts(contexts).reshape(2, len(conversations), -1)
-        worded = [number for number, each in enumerate(conversations) if tokens(each.message)]
-
-        starter = {n: self.starter.match(conversations[n].message, lone[n]) for n in worded} if self.starter else {}
-
-        def from_starter(number: int, least: float) -> Reply | None:
-            if self.starter and number in starter and starter[number][1] >= least:
-                return self.starter.reply(conversations[number], *starter[number])
-            return None
-
-        replies = [from_starter(number, STARTER_SURE) for number in range(len(conversations))]
-        unsure = [number for number in worded if not replies[number]]
-        mined: Sequence[Reply | None] = [None] * len(unsure)
+    def choose(self, chats: Sequence[Sequence[str]]) -> list[Reply]:
+        """A reply to the last turn of each chat."""
+        conversations = encode_conversations(self.model, chats)
+        worded = [each for each in conversations if tokens(each.message)]
+        best = {each: self._from_starter(each) for each in worded}
+        unsure = [each for each in worded if _score(best[each]) < STARTER_SURE]
         if self._mined and unsure:
-            mined = self._mined.replies([conversations[number] for number in unsure], lone[unsure], whole[unsure])
-        for number, found in zip(unsure, mined, strict=True):
-            good = found if found and found.score >= MINED_GOOD_ENOUGH else None
-            to_beat = max(STARTER_GOOD_ENOUGH, good.score - STARTER_HEAD_START if good else 0)
-            replies[number] = from_starter(number, to_beat) or good
-        return [reply or fallback(each, self._persona) for reply, each in zip(replies, conversations, strict=True)]
+            for each, mined in self._mined.replies(unsure).items():
+                if mined.score >= max(MINED_GOOD_ENOUGH, _score(best[each]) + STARTER_HEAD_START):
+                    best[each] = mined
+        return [best.get(each) or fallback(each, self._persona) for each in conversations]
+
+    def _from_starter(self, conversation: Conversation) -> Reply | None:
+        if self.starter is None:
+            return None
+        situation, match = self.starter.match(conversation)
+        return self.starter.reply(conversation, situation, match) if match >= STARTER_GOOD_ENOUGH else None
+
+
+def _score(reply: Reply | None) -> float:
+    return reply.score if reply else 0.0

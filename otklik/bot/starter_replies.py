@@ -9,14 +9,17 @@ from otklik.bot.messages import Reply
 from otklik.bot.persona import fill
 from otklik.bot.situations import situations
 from otklik.bot.trigrams import TrigramIndex
-from otklik.ranker.model import Model, Vectors
+from otklik.ranker.model import Model
 from otklik.settings import Persona
 from otklik.text import wording
 
 
 class StarterReplies:
     def __init__(self, model: Model, persona: Persona) -> None:
-        self._model, self._persona, self._situations = model, persona, situations()
+        self._situations = situations()
+        self._replies = [[fill(reply, persona) for reply in situation.replies] for situation in self._situations]
+        vectors = model.encode_lines([reply for replies in self._replies for reply in replies])[1]
+        self._reply_vectors = np.split(vectors, np.cumsum(list(map(len, self._replies[:-1]))))
         groups = [situation.prompts for situation in self._situations]
         self._starts = np.cumsum([0, *map(len, groups[:-1])])
         self._prompts = model.encode_lines([prompt for group in groups for prompt in group])[0]
@@ -26,21 +29,21 @@ class StarterReplies:
         self._exact = {wording(prompt): number for number, group in enumerate(groups) for prompt in group}
         self._exact.pop("", None)  # a prompt of punctuation alone has no wording to match
 
-    def match(self, message: str, vector: Vectors) -> tuple[int, float]:
-        """The likeliest situation and how well it matches, from 0 to 1. `vector` is the message's as a lone turn."""
-        if (number := self._exact.get(wording(message))) is not None:
+    def match(self, conversation: Conversation) -> tuple[int, float]:
+        """The likeliest situation and how well it matches, from 0 to 1."""
+        if (number := self._exact.get(conversation.wording)) is not None:
             return number, 1.0
-        spelt_like_prompt, spelt_like_group, covered = self._spelling.compare(message)
+        vector = conversation.lone
+        spelt_like_prompt, spelt_like_group, covered = self._spelling.compare(conversation.message)
         nearest_prompt = np.maximum.reduceat(0.7 * (self._prompts @ vector) + 0.3 * spelt_like_prompt, self._starts)
         whole_group = 0.7 * (self._centres @ vector) + 0.3 * spelt_like_group
         matches = 0.4 * nearest_prompt + 0.45 * whole_group + 0.15 * covered
         return int(matches.argmax()), float(np.clip(matches.max(), 0, 1))
 
     def reply(self, conversation: Conversation, number: int, match: float) -> Reply | None:
-        """None when the chat has had every reply of the situation."""
-        situation = self._situations[number]
-        filled = {fill(template, self._persona): template for template in situation.replies}
-        if not (fresh := [text for text in filled if not conversation.repeats(text)]):
-            return None
-        best = fresh[int(self._model.score(conversation.context, fresh).argmax())]
-        return Reply(best, f"starter:{crc32(filled[best].encode()):08x}", match, situation.source)
+        """They all fit, so the towers' order is enough. None when the chat has had every one."""
+        for row in np.argsort(-self._reply_vectors[number] @ conversation.whole, kind="stable").tolist():
+            if not conversation.repeats(text := self._replies[number][row]):
+                situation = self._situations[number]
+                return Reply(text, f"starter:{crc32(situation.replies[row].encode()):08x}", match, situation.source)
+        return None

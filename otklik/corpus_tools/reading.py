@@ -7,6 +7,7 @@ from typing import NamedTuple
 from sqlalchemy import Engine, literal_column, select
 
 from otklik.corpus_tools.dialogue import Dialogue, Turn
+from otklik.database import quick_rows
 from otklik.errors import OtklikError
 from otklik.schema import bases, identity, sources, turns
 
@@ -99,8 +100,6 @@ def pairs_by_id(engine: Engine, ids: Collection[int]) -> dict[int, Pair]:
     """Ids that are no longer in the database are left out."""
     if not ids:
         return {}
-    # On the path of every reply, where building and binding an SQLAlchemy statement would cost more than the query.
     listed = ",".join(f"{id:d}" for id in ids)
-    with engine.connect() as connection:
-        rows = connection.exec_driver_sql(f"{_PAIRS_SQL} WHERE turns.id IN ({listed})").all()
+    rows = quick_rows(engine, f"{_PAIRS_SQL} WHERE turns.id IN ({listed})")
     return {row[0]: Pair._make(row) for row in rows}

@@ -23,7 +23,7 @@ Ids = NDArray[np.int64]
 Batch = tuple[Ids, Vectors]
 
 LARGEST_EXACT = 20_000  # vectors; scanning more takes longer than probing an inverted file
-PROBES = 48
+PROBES = 80
 _SAMPLES_PER_LIST = 40
 _CHUNK = 1 << 15
 

@@ -18,6 +18,8 @@ from otklik.ranker.features import PARTS, TURNS
 from otklik.ranker.model_folder import CARD, FORMAT, WEIGHTS, Card, Shape, read_card, read_weights
 from otklik.ranker.network import Network
 
+_VARYING = (5, 7, 11, 13, 17)  # in the example inputs: contexts, replies, their two lengths, words
+
 
 class _ByteBag(nn.Module):
     """The subword EmbeddingBag as it is stored and served: a byte for each number and a scale for each row."""
@@ -54,11 +56,11 @@ class _Lines(_Graph):
 
 
 class _Scores(_Graph):
-    def forward(self, parts: Tensor, contexts: Tensor, replies: Tensor) -> Tensor:
+    def forward(self, parts: Tensor, contexts: Tensor, vectors: Tensor, candidates: Tensor) -> Tensor:
         network, words = self.network, self.network.words(parts)
-        context, candidates = network.encode_contexts(words, contexts), network.encode_replies(words, replies)
-        corrections = network.corrections(words, contexts, replies[None], (context * candidates)[None])
-        return (network.tower_scores(context, candidates) + corrections)[0]
+        replies = network.encode_replies(words, candidates.flatten(0, 1)).reshape(*candidates.shape[:2], -1)
+        products = vectors[:, None] * replies
+        return network.logits(products.sum(-1)) + network.corrections(words, contexts, candidates, products)
 
 
 def export(trained: Network, folder: Path, training: dict[str, str | int | float]) -> Card:
@@ -101,18 +103,19 @@ def _graphs(shape: Shape) -> dict[str, tuple[bytes, list[str]]]:
     def ones(*sizes: int) -> Tensor:
         return torch.ones(sizes, dtype=torch.int64)
 
-    network, parts, replies = _as_served(Network(shape)), ones(17, PARTS), ones(7, 11)
+    network, parts, contexts = _as_served(Network(shape)), ones(17, PARTS), ones(5, TURNS, 13)
+    vectors, candidates = torch.ones(5, shape.dimensions), ones(5, 7, 11)
     return {
-        "contexts": _graph(_Contexts(network), parts=parts, contexts=ones(5, TURNS, 13)),
-        "lines": _graph(_Lines(network), parts=parts, replies=replies),
-        "scores": _graph(_Scores(network), parts=parts, contexts=ones(1, TURNS, 13), replies=replies),
+        "contexts": _graph(_Contexts(network), parts=parts, contexts=contexts),
+        "lines": _graph(_Lines(network), parts=parts, replies=ones(7, 11)),
+        "scores": _graph(_Scores(network), parts=parts, contexts=contexts, vectors=vectors, candidates=candidates),
     }
 
 
 def _graph(module: _Graph, **example: Tensor) -> tuple[bytes, list[str]]:
-    """The graph without its weights, and their names. Axes other than 1, TURNS and PARTS long can vary."""
+    """The graph without its weights, and their names. The axes whose sizes are in _VARYING can vary."""
     varying = {
-        name: {axis: torch.export.Dim.DYNAMIC for axis, size in enumerate(value.shape) if size not in (1, TURNS, PARTS)}
+        name: {axis: torch.export.Dim.DYNAMIC for axis, size in enumerate(value.shape) if size in _VARYING}
         for name, value in example.items()
     }
     logging.getLogger("torch.onnx").setLevel(logging.ERROR)

@@ -93,4 +93,5 @@ def featurise_contexts(contexts: Sequence[Sequence[str]], replies: Sequence[str]
     turns = [turn for context in contexts for turn in ([""] * TURNS + list(context[-TURNS:]))[-TURNS:]]
     texts = featurise([*turns, *replies])
     context_words = texts.padded(np.arange(len(turns)).reshape(-1, TURNS))
-    return texts.parts, context_words, texts.padded(np.arange(len(turns), len(turns) + len(replies)))
+    reply_words = texts.padded(np.arange(len(turns), len(turns) + len(replies))) if replies else context_words[:0, 0]
+    return texts.parts, context_words, reply_words

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from otklik.ranker.features import featurise, featurise_contexts
 from otklik.ranker.model_folder import BUNDLED, damaged, read_card, read_weights
+from otklik.workers import batched
 
 os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 import onnxruntime
@@ -47,16 +48,28 @@ class Model:
 
     def score(self, context: Sequence[str], replies: Sequence[str]) -> Vectors:
         """A logit for each reply, from the towers and the joint scorer. Higher fits better."""
-        scores = np.empty(len(replies), np.float32)
-        for start in range(0, len(replies), _BATCH):
-            parts, turns, words = featurise_contexts([context], replies[start : start + _BATCH])
-            inputs = {"parts": parts, "contexts": turns, "replies": words}
-            scores[start : start + _BATCH] = self._graphs["scores"].run(None, inputs)[0]
+        parts = list(batched(replies, _BATCH))
+        scores = self.score_many([context] * len(parts), parts, self.encode_contexts([context]).repeat(len(parts), 0))
+        return np.concatenate([np.empty(0, np.float32), *scores])
+
+    def score_many(
+        self, contexts: Sequence[Sequence[str]], candidates: Sequence[Sequence[str]], vectors: Vectors
+    ) -> list[Vectors]:
+        """`score` for each context and its own candidates, given the contexts' vectors."""
+        scores: list[Vectors] = []
+        count = max(map(len, candidates), default=1)
+        for chosen in batched(range(len(contexts)), max(1, _BATCH // 2 // count)):
+            replies = [text for each in chosen for text in (*candidates[each], *[""] * (count - len(candidates[each])))]
+            parts, turns, words = featurise_contexts([contexts[each] for each in chosen], replies)
+            inputs = {"parts": parts, "contexts": turns, "vectors": vectors[chosen]}
+            rows = self._graphs["scores"].run(None, inputs | {"candidates": words.reshape(len(chosen), count, -1)})[0]
+            scores += [row[: len(candidates[each])] for each, row in zip(chosen, rows, strict=True)]
         return scores
 
     def _load_graph(self, name: str, weights: dict[str, NDArray[np.generic]]) -> Any:
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1
+        options.enable_mem_pattern = False  # no two calls have the same shapes
         options.log_severity_level = 4
         try:
             names = self.card.graphs[name]

@@ -92,9 +92,9 @@ class Network(nn.Module):
         inputs = [*silence, text.bag, text.first, text.last]
         return self._tower(self.context_tower, inputs, text.topic * self.turn_weights[-1])
 
-    def tower_scores(self, context_vectors: Tensor, reply_vectors: Tensor) -> Tensor:
-        """[B, N] logits."""
-        return (context_vectors @ reply_vectors.T).float() * self.log_sharpness.exp()
+    def logits(self, cosines: Tensor) -> Tensor:
+        """The towers' own scores."""
+        return cosines * self.log_sharpness.exp()
 
     def corrections(self, words: Words, contexts: Tensor, candidates: Tensor, products: Tensor) -> Tensor:
         """What the joint scorer adds to the towers' logits, [B, K].

@@ -132,4 +132,4 @@ class Trainer:
             with precision:
                 return network.corrections(words, contexts[chosen], replies[candidates], products)
 
-        return network.tower_scores(asked, answered), corrections
+        return network.logits(asked @ answered.T), corrections

@@ -8,7 +8,7 @@ from sqlalchemy import select
 
 from otklik import Bot, Message, OtklikError
 from otklik.bot import model_choice
-from otklik.bot.conversation import Conversation
+from otklik.bot.conversation import encode_conversations
 from otklik.corpus_tools.mining import mine
 from otklik.schema import exchanges
 from otklik.text import wording
@@ -158,8 +158,8 @@ def test_a_long_chat_on_a_mined_base_has_no_repeats(otklik):
         ("какого цвета море?", "Море синее.", False),
     ],
 )
-def test_what_counts_as_an_echo(message, reply, echoes):
-    assert Conversation(message, []).echoes(reply) == echoes
+def test_what_counts_as_an_echo(model, message, reply, echoes):
+    assert encode_conversations(model, [[message]])[0].echoes(reply) == echoes
 
 
 def test_opening_indexes_what_an_interrupted_run_stored(home, engine, write):

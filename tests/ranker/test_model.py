@@ -32,12 +32,19 @@ def test_the_export_computes_what_torch_does(model):
     words = network.words(parts)
     context, candidates = network.encode_contexts(words, contexts), network.encode_replies(words, replies)
     corrections = network.corrections(words, contexts, replies[None], (context * candidates)[None])
-    expected = (network.tower_scores(context, candidates) + corrections)[0]
+    expected = (network.logits(context @ candidates.T) + corrections)[0]
     assert model.score(CONTEXT, REPLIES) == pytest.approx(expected.numpy(), abs=1e-3)
 
 
 def test_a_line_alone_is_a_context_of_one_turn(model):
     assert np.allclose(model.encode_lines(REPLIES)[0], model.encode_contexts([[line] for line in REPLIES]), atol=1e-5)
+
+
+def test_scoring_several_contexts_at_once_changes_nothing(model):
+    contexts, candidates = [CONTEXT, ["Да?"]] * 20, [REPLIES, REPLIES[:1]] * 20
+    together = model.score_many(contexts, candidates, model.encode_contexts(contexts))
+    for scores, context, replies in zip(together, contexts, candidates, strict=True):
+        assert scores == pytest.approx(model.score(context, replies), abs=1e-3)
 
 
 def test_only_the_last_three_turns_count(model):
