@@ -9,9 +9,12 @@ from otklik.bot.messages import Reply
 from otklik.bot.persona import fill
 from otklik.bot.situations import situations
 from otklik.bot.trigrams import TrigramIndex
+from otklik.bot.typos import TypoIndex
 from otklik.ranker.model import Model
 from otklik.settings import Persona
 from otklik.text import wording
+
+TYPO_MATCH = 0.7  # short of sure, because the «typo» may be a real word that a mined base knows
 
 
 class StarterReplies:
@@ -28,6 +31,7 @@ class StarterReplies:
         self._spelling = TrigramIndex(groups)
         self._exact = {wording(prompt): number for number, group in enumerate(groups) for prompt in group}
         self._exact.pop("", None)  # a prompt of punctuation alone has no wording to match
+        self._typos = TypoIndex(self._exact)
 
     def match(self, conversation: Conversation) -> tuple[int, float]:
         """The likeliest situation and how well it matches, from 0 to 1."""
@@ -38,6 +42,8 @@ class StarterReplies:
         nearest_prompt = np.maximum.reduceat(0.7 * (self._prompts @ vector) + 0.3 * spelt_like_prompt, self._starts)
         whole_group = 0.7 * (self._centres @ vector) + 0.3 * spelt_like_group
         matches = 0.4 * nearest_prompt + 0.45 * whole_group + 0.15 * covered
+        if (number := self._typos.get(conversation.wording)) is not None:
+            matches[number] = max(matches[number], TYPO_MATCH)
         return int(matches.argmax()), float(np.clip(matches.max(), 0, 1))
 
     def reply(self, conversation: Conversation, number: int, match: float) -> Reply | None:
