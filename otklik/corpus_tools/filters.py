@@ -13,7 +13,7 @@ LONGEST_REPLY = 200
 
 _CYRILLIC = re.compile(r"[а-яёА-ЯЁ]")
 _LETTER = re.compile(r"[^\W\d_]")
-_GARBAGE = re.compile(r"[\ufffd{}<>\[\]|\\^~]|[а-яё][a-z]|[a-z][а-яё]")
+_GARBAGE = re.compile(r"[\ufffd{}<>\[\]|\\^~*]|\(прим\b|[а-яё][a-z]|[a-z][а-яё]")
 _CONTACT = re.compile(r"://|www\.|@\w|\w\.(?:ru|com|org|net|рф|me|io)\b|\d(?:[ ()-]{0,2}\d){6}", re.IGNORECASE)
 _OBSCENE = re.compile(
     r"\b(?:на|по|ни|о|а|за|до|от|под|при)?ху[йеяию]|п[иеё]зд|\bбля(?:[дт]|\b)|бляд"

@@ -75,7 +75,7 @@ def find_inputs(paths: Iterable[Path]) -> Iterator[Input | Problem]:
         for path in _walk(given) if is_folder else [given]:
             if isinstance(path, Problem):
                 yield path
-            elif (real := Path(os.path.realpath(path))) not in seen:
+            elif (real := path.resolve() if os.path.exists(path) else path) not in seen:  # noqa: PTH110 (never raises)
                 seen.add(real)
                 yield from _inspect(real, asked_for=not is_folder)
 
@@ -121,7 +121,10 @@ def _is_hidden(name: str) -> bool:
 @lru_cache(maxsize=1)
 def _archive(path: Path, modified: int) -> zipfile.ZipFile:
     """Kept open, or an archive of n files would have its directory read n times."""
-    return zipfile.ZipFile(path, metadata_encoding="cp866")  # what Russian Windows writes
+    try:  # names that the archive doesn't mark as UTF-8: macOS writes that all the same, Russian Windows cp866
+        return zipfile.ZipFile(path, metadata_encoding="utf-8")
+    except UnicodeDecodeError:
+        return zipfile.ZipFile(path, metadata_encoding="cp866")
 
 
 def _cause(error: Exception) -> str:

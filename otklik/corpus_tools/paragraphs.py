@@ -10,6 +10,7 @@ DASHES = "-‐‑‒–—―−"
 _WRAP_WIDTHS = range(45, 121)  # a line of this length may have been cut by the margin and not by the author
 _SENTENCE_ENDS = tuple('.!?…:»")”')
 _BROKEN_WORD = re.compile(r"[а-яё]-$")
+_HYPHENATED_HEAD = re.compile(r"\b[кК]о[ей]-$")
 _HYPHENATED_TAIL = re.compile(r"(то|нибудь|либо|ка|с|таки|за|под)\b")
 
 
@@ -31,7 +32,8 @@ def paragraphs(lines: Iterable[str]) -> Iterator[Paragraph]:
         indent = len((spaced := line.expandtabs(4)).rstrip()) - len(spaced.strip())
         if parts and _continues(parts[-1], text, previous_width in _WRAP_WIDTHS, indent <= first_indent - 2, blanks):
             if _BROKEN_WORD.search(parts[-1][-2:]) and text[0].islower():
-                parts[-1] = parts[-1] if _HYPHENATED_TAIL.match(text) else parts[-1][:-1]
+                hyphenated = _HYPHENATED_HEAD.search(parts[-1][-6:]) or _HYPHENATED_TAIL.match(text)
+                parts[-1] = parts[-1] if hyphenated else parts[-1][:-1]
             else:
                 parts.append(" ")
             parts.append(text)

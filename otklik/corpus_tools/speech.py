@@ -8,8 +8,8 @@ from otklik.corpus_tools.paragraphs import DASHES
 from otklik.text import fold
 
 _QUOTES = '«»"“”„'
-# The author's words can start or end only at a dash that follows punctuation.
-_SEAM = re.compile(rf"(?<=[,.!?…;:{_QUOTES})]) ?[{DASHES}]{{1,3}} ?")
+# The author's words start or end at a dash that follows punctuation, or, in careless text, has a space on one side.
+_SEAM = re.compile(rf"(?<=[,.!?…;:{_QUOTES})]) ?[{DASHES}]{{1,3}} ?|(?<=\w)(?:-+ | -+)(?=\w\w)")
 _NARRATIVE_VERB = re.compile(
     r"\b(?:[а-я]+[аеиоуыя]л(?:[аои]|ся|[аои]сь)?|(?:произ|до|по|под)нес(?:л[аи])?|\w*(?:рек|молк|мог)(?:л[аи])?"
     r"|(?:говор|крич|ворч|тверд|замет|прос|слыш|доклад)[ия]т(?:ся)?|(?:крич|ворч)ат|шепч[еу]т|бормоч[еу]т|сме[ею]тся"
@@ -18,7 +18,7 @@ _NARRATIVE_VERB = re.compile(
 _SPOKEN_START = re.compile(r"(?:а|но|что|чтобы?|так|это|то|да|ну|вот|ведь|если|как|или|не|нет|все|только|когда|хоть)\b")
 _SPOKEN_WORD = re.compile(r"\b(?:ты|вы|тебя|тебе|вас|вам|бы|ли|ведь)\b|[?!]")
 _FIRST_PERSON = re.compile(r"\b(?:я|мы|меня|мне|нас|нам)\b")
-_THOUGHT = re.compile(r"дума[ле]|мысл|мелькн|пронесл|про себя|писал|прочи?[ет]")
+_THOUGHT = re.compile(r"дума[ле]|мысл|мелькн|пронесл|про себя|(?<!на)писал|прочи?[ет]")
 _NAME = re.compile(r"[А-ЯЁ][а-яё]+(?:[ -][А-ЯЁ][а-яё]+){0,2}")
 _CLAUSE_END = re.compile(r"[,.;:!?…]")
 _REMARK_HEAD = 100  # characters in which the author's verb is expected
@@ -52,8 +52,8 @@ def find_speech(paragraph: str) -> Speech | None:
             return None
         spoken = [piece for piece in map(_unquote, spoken) if piece]
     text = " ".join(spoken)
-    if remark and text.endswith((",", ";")):
-        text = text[:-1] + "."
+    if remark and (text.endswith((",", ";")) or text[-1:].isalnum()):
+        text = text.rstrip(",;") + "."
     return Speech(text, remark, quoted) if any(map(str.isalnum, text)) else None
 
 
@@ -78,10 +78,12 @@ def _is_authors(piece: str, spoken_before: str) -> bool:
         head.startswith(("так", "не ", "все", "только", "как")) and piece[0].islower()
     ):
         return False
+    if spoken_before[-1:].isalnum():  # with no punctuation to go by, only «сказал он» is sure enough
+        return bool(_NARRATIVE_VERB.match(head))
     if piece[0].islower():
         return not _SPOKEN_WORD.search(first_clause) and not head.startswith(("я ", "мы "))
-    ends_sentence = spoken_before.rstrip(_QUOTES).endswith(tuple(".!?…"))
-    return ends_sentence and not _SPOKEN_WORD.search(head) and not _FIRST_PERSON.search(first_clause)
+    punctuated = spoken_before.rstrip(_QUOTES).endswith(tuple(",.!?…"))
+    return punctuated and not _SPOKEN_WORD.search(head) and not _FIRST_PERSON.search(first_clause)
 
 
 def _resume(spoken: list[str], piece: str) -> None:

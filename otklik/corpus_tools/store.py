@@ -38,7 +38,7 @@ def store_file(
         base_id = _base_id(connection, base)
         source_id = connection.scalar(select(sources.c.id).filter_by(base_id=base_id, digest=digest))
         if source_id is not None:
-            _forget_moved_copies(connection, source_id, file)
+            _forget_moved_copies(connection, source_id)
         elif extracted:
             source_id = _add_source(connection, base_id, file.name, digest, extracted)
         else:
@@ -48,6 +48,8 @@ def store_file(
         connection.execute(insert(locations).values(base_id=base_id, path=path, member=member, source_id=source_id))
         if old_id is not None:
             _delete_unheld_sources(connection, sources.c.id == old_id, keep)
+            _name_after_a_holder(connection, old_id)
+        _name_after_a_holder(connection, source_id)
 
 
 def forget_files(engine: Engine, base: str, gone: Collection[tuple[str, str]]) -> None:
@@ -55,7 +57,9 @@ def forget_files(engine: Engine, base: str, gone: Collection[tuple[str, str]]) -
     with writing(engine) as connection:
         base_id = connection.scalar(select(bases.c.id).filter_by(name=base))
         for path, member in gone:
-            connection.execute(delete(locations).filter_by(base_id=base_id, path=path, member=member))
+            here = delete(locations).filter_by(base_id=base_id, path=path, member=member)
+            for source_id in connection.scalars(here.returning(locations.c.source_id)).all():
+                _name_after_a_holder(connection, source_id)
         _delete_unheld_sources(connection, sources.c.base_id == base_id, keep=())
 
 
@@ -82,12 +86,19 @@ def _add_source(connection: Connection, base_id: int, name: str, digest: str, ex
     return source_id
 
 
-def _forget_moved_copies(connection: Connection, source_id: int, file: Input) -> None:
+def _forget_moved_copies(connection: Connection, source_id: int) -> None:
     """A file that has moved must not keep its lines alive from the old place once it changes in the new one."""
     for path in connection.scalars(select(locations.c.path).filter_by(source_id=source_id).distinct()).all():
         if not Path(path).exists():
             connection.execute(delete(locations).filter_by(source_id=source_id, path=path))
-            connection.execute(update(sources).filter_by(id=source_id).values(name=file.name))
+
+
+def _name_after_a_holder(connection: Connection, source_id: int) -> None:
+    """A reply's source must be a file that still has the line."""
+    holders = connection.execute(select(locations.c.path, locations.c.member).filter_by(source_id=source_id))
+    if names := sorted(Input(Path(path), member).name for path, member in holders):
+        stale = update(sources).where(sources.c.id == source_id, sources.c.name.not_in(names[:1000]))
+        connection.execute(stale.values(name=names[0]))
 
 
 def _delete_unheld_sources(connection: Connection, among: ColumnElement[bool], keep: Collection[str]) -> None:

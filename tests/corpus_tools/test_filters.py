@@ -16,6 +16,7 @@ from otklik.corpus_tools.filters import why_unfit
         ("42.", None),
         ("...Ну, ладно.", None),
         ("Пpивет, дpуг.", "garbled"),
+        ("Пошли гулять! *улыбается*", "garbled"),
         ("А потом он сказал:", "fragment"),
         ("Звони: +7 (900) 000-00-00.", "contact_details"),
         ("Пиши мне на почту, anna@example.org.", "contact_details"),

@@ -21,6 +21,10 @@ def srt(*cues):
     ("content", "dialogues"),
     [
         (srt((1, "- Ты дома?\n- Да, заходи.")), [["Ты дома?", "Да, заходи."]]),
+        (
+            srt((1, "Я еду в"), (2, "Москву..."), (3, "...завтра."), (4, "ДЖОН: Стой!")),
+            [["Я еду в Москву завтра.", "Стой!"]],
+        ),
         (srt((1, "- Ты дома? - Да.")), [["Ты дома?", "Да."]]),
         (
             srt((1, "Если успеешь,"), (2, "купи хлеба."), (3, "<i>Куплю.</i>")),
@@ -44,7 +48,7 @@ ScriptType: v4.00+
 
 [Events]
 Format: Layer, Start, End, Style, Name, MarginL, MarginR, MarginV, Effect, Text
-Dialogue: 0,0:00:04.00,0:00:05.00,Default,Боря,0,0,0,,За хлебом.
+Dialogue: 0,0:00:04.00,0:00:05.00,Design,Боря,0,0,0,,За хлебом.
 Dialogue: 0,0:00:01.00,0:00:02.00,Default,Аня,0,0,0,,{\i1}Постой.{\i0}
 Dialogue: 0,0:00:02.00,0:00:03.00,Default,Аня,0,0,0,,Куда\Nидём?
 Dialogue: 1,0:00:02.00,0:00:03.00,Default,Аня,0,0,0,,Куда\Nидём?
@@ -55,8 +59,9 @@ Dialogue: 0,0:00:02.50,0:00:03.00,Default,,0,0,0,,{\k20}ле{\k20}то
 """
 
 
-def test_ass_keeps_speech_in_time_order_and_joins_a_named_speaker():
-    [dialogue] = read(".ass", ASS)
+@pytest.mark.parametrize("content", [ASS, ASS.replace("[V4+ Styles]", "")], ids=["styled", "bare"])
+def test_ass_keeps_speech_in_time_order_and_joins_a_named_speaker(content):
+    [dialogue] = read(".ass", content)
     assert [(turn.speaker, turn.text) for turn in dialogue] == [("Аня", "Постой. Куда идём?"), ("Боря", "За хлебом.")]
 
 

@@ -45,9 +45,10 @@ def test_a_changed_file_replaces_its_lines_under_new_ids(mine, stored, write, en
     assert after.start >= before.stop
 
 
-def test_a_copy_keeps_the_lines_that_the_original_lost(mine, stored, write):
+def test_a_copy_keeps_the_lines_that_the_original_lost(mine, stored, write, engine):
     mine(write("a.txt", BEES), write("b.txt", BEES))
     mine(write("a.txt", BOAT))
+    assert [source.name for source in reading.list_sources(engine)] == ["b.txt", "a.txt"]
     assert stored() == sorted([BEES, BOAT])
 
 

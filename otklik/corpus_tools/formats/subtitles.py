@@ -19,13 +19,16 @@ SUFFIXES = (".srt", ".ass", ".ssa")
 LONGEST_PAUSE_MS = 5000  # a longer silence ends a conversation
 
 _WHOLE_SECONDS = re.compile(r"^(\d+:\d\d:\d\d) *--> *(\d+:\d\d:\d\d) *$", re.MULTILINE)
+_BARE_ASS = re.compile(r"(?is)(?!.*^\[V4\+? Styles).*^\[Events]", re.MULTILINE)  # pysubs2 knows ASS by its styles
 _TYPESETTING = re.compile(r"\\(?:pos\(|move\(|p[1-9]|[kK][fo]?\d)")
 _UNSPOKEN_STYLE = re.compile(
-    r"(?i:sign|title|song|karaoke|note|credit|opening|ending|надпис|назван|песн|караоке|титр)"
+    r"(?i:(?<!de)sign|title|song|karaoke|note|credit|opening|ending|надпис|назван|песн|караоке|титр)"
     r"|^(?:OP|ED|Op|Ed|op|ed|Оп|Энд|ОП|ЭНД)(?![a-zа-я])"
 )
 _CAPTION = re.compile(r"\[[^\[\]]*\]|\([^()]*\)|<[^<>]*>|`")
 _NOT_SPEECH = re.compile(r"[♪♫]|https?://|www\.|^(?:субтитры|перевод|переводчик|редактура|тайминг)\b.{0,20}:", re.I)
+_LABEL = re.compile(r"([А-ЯЁ][А-ЯЁ -]{1,30}): (?=.)")  # «ДЖОН: Стой!»
+_HANGING_WORD = re.compile(r" (?:[вскуои]|на|из|от|до|по|за|для|про|без|со|ко)$")
 _SECOND_VOICE = re.compile(rf"(?:\n|(?<=[.!?…]) ) *[{DASHES}]+ *")
 
 
@@ -41,7 +44,7 @@ def read(stream: IO[bytes]) -> Iterator[Dialogue]:
     text = _WHOLE_SECONDS.sub(r"\1,000 --> \2,000", read_text(stream))
     try:
         with warnings.catch_warnings(action="ignore"):
-            cues = pysubs2.SSAFile.from_string(text.lstrip())
+            cues = pysubs2.SSAFile.from_string(text.lstrip(), "ass" if _BARE_ASS.match(text) else None)
     except pysubs2.FormatAutodetectionError:
         raise BadFile("no SRT or ASS cues in it") from None
     except (pysubs2.Pysubs2Error, ValueError, IndexError, KeyError) as error:
@@ -67,8 +70,10 @@ def _utterances(cues: pysubs2.SSAFile) -> Iterator[_Utterance]:
             first, others = text, []  # a dash inside a sentence that wrapped there
         for index, voice in enumerate(map(clean, (first, *others))):
             if any(map(str.isalnum, voice)):
-                speaker = None if others else clean(cue.name) or None
-                yield _Utterance(Turn(voice, speaker, number), cue.start, cue.end, index > 0 or text[0] in DASHES)
+                turn = Turn(voice, None if others else clean(cue.name) or None, number)
+                if label := _LABEL.match(voice):
+                    turn = Turn(voice[label.end() :], label[1].strip().title(), number)
+                yield _Utterance(turn, cue.start, cue.end, index > 0 or text[0] in DASHES)
 
 
 def _turns(utterances: Iterable[_Utterance]) -> Iterator[Turn | None]:
@@ -88,10 +93,13 @@ def _turns(utterances: Iterable[_Utterance]) -> Iterator[Turn | None]:
 def _continues(previous: Turn, utterance: _Utterance) -> bool:
     if utterance.dashed or previous.speaker != utterance.turn.speaker:
         return False
+    if _HANGING_WORD.search(previous.text):
+        return True
     lower_case = utterance.turn.text.lstrip(".… ")[:1].islower()
     return previous.text.endswith((",", ":", ";", *DASHES)) or (lower_case and not previous.text.endswith(("?", "!")))
 
 
 def _joined(sentence: list[_Utterance]) -> Turn:
     first = sentence[0].turn
-    return Turn(" ".join(utterance.turn.text for utterance in sentence), first.speaker, first.line)
+    text = re.sub(r"(?:\.\.\.|…) (?:\.\.\.|…) ?", " ", " ".join(utterance.turn.text for utterance in sentence))
+    return Turn(clean(text), first.speaker, first.line)
