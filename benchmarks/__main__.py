@@ -5,13 +5,14 @@ import json
 import tempfile
 from pathlib import Path
 
-from benchmarks import commands, replying, search, starter
+from benchmarks import commands, replying, search, serving, starter
 
 PARTS = {
     "mining": commands.mining,
     "ranking": commands.ranking,
     "startup": commands.startup,
     "replying": replying.measure,
+    "serving": serving.measure,
     "search": search.measure,
     "starter": starter.measure,
 }

@@ -40,7 +40,7 @@ def one_core() -> Iterator[None]:
         faiss.omp_set_num_threads(threads)
 
 
-def minilm_with_faiss(home: Path) -> Callable[[str], str]:
+def minilm_with_faiss(home: Path) -> Callable[[list[str]], list[str]]:
     """Its index is of our kind and size, but holds noisy copies of a sample: encoding every prompt would take hours.
 
     That leaves its time for a reply as it would be, but not its choice of reply.
@@ -52,22 +52,26 @@ def minilm_with_faiss(home: Path) -> Callable[[str], str]:
     pairs = list(reading.sayable_pairs(engine, [(each.start, each.stop) for each in reading.list_sources(engine)]))
     replies = [pair.text for pair in pairs]
     encoder = SentenceTransformer(MINILM, device="cpu")
-    prompts = [pair.prompt[:200] for pair in pairs[:: max(1, len(pairs) // PEER_ENCODES)]]
-    sample, random = encoder.encode(prompts, normalize_embeddings=True), np.random.default_rng(0)
-    batches = (
-        (ids, sample[ids % len(sample)] + 0.02 * random.standard_normal((len(ids), sample.shape[1]), np.float32))
-        for ids in np.array_split(np.arange(len(pairs)), 20)
-    )
-    index = segment.Segment(home / "peer" / segment.build(home / "peer", batches).name)
+    if not any((folder := home / "peer").glob("*.faiss")):
+        prompts = [pair.prompt[:200] for pair in pairs[:: max(1, len(pairs) // PEER_ENCODES)]]
+        sample, random = encoder.encode(prompts, normalize_embeddings=True), np.random.default_rng(0)
+        batches = (
+            (ids, sample[ids % len(sample)] + 0.02 * random.standard_normal((len(ids), sample.shape[1]), np.float32))
+            for ids in np.array_split(np.arange(len(pairs)), 20)
+        )
+        segment.build(folder, batches)
+    index = segment.Segment(next(folder.glob("*.faiss")))
     torch.set_num_threads(1)
-    return lambda text: replies[index.search(encoder.encode([text], normalize_embeddings=True), 1)[1][0, 0]]
+    return lambda texts: [
+        replies[id] for id in index.search(encoder.encode(texts, normalize_embeddings=True), 1)[1][:, 0]
+    ]
 
 
 def measure(data: Path, home: Path) -> dict[str, object]:
     lines, peer, run = messages(data), minilm_with_faiss(home), time.time()
     with Bot.open(home) as bot, Bot.open(home, bases=["main"]) as mined_only, one_core():
         sides = {  # each chat lasts ten messages
-            "minilm_faiss": lambda number: peer(lines[number]),
+            "minilm_faiss": lambda number: peer([lines[number]]),
             "otklik": lambda number: bot.reply(lines[number], chat=f"{run} a {number // 10}"),
             "otklik_mined_only": lambda number: mined_only.reply(lines[-number], chat=f"{run} b {number // 10}"),
         }

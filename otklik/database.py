@@ -69,16 +69,34 @@ def load_rows(connection: Connection, table: Table, rows: Iterable[Sequence[Any]
             copy.write_row(row)
 
 
-def quick_rows(engine: Engine, sql: str) -> Sequence[Any]:
-    """Straight from the driver, for the path of every reply, where SQLAlchemy would cost more than the query."""
-    with closing(engine.raw_connection()) as connection:
-        try:
-            cursor = connection.cursor()
-            cursor.execute(sql)
-            return cursor.fetchall()
-        except engine.dialect.loaded_dbapi.Error as error:
-            connection.invalidate()
-            raise DBAPIError(sql, None, error) from None
+def quick_rows(engine: Engine, sql: str, runs: Iterable[Sequence[Any]] = ((),)) -> list[Sequence[Any]]:
+    """The rows of each run of a query with `?` for its parameters.
+
+    Straight from the driver, for the path of every reply, where SQLAlchemy would cost more than the query.
+    """
+    statement = sql if engine.name == "sqlite" else sql.replace("?", "%s")
+    try:
+        with closing(engine.raw_connection()) as connection:
+            cursor, results = connection.cursor(), []
+            for parameters in runs:
+                cursor.execute(statement, parameters)
+                results.append(cursor.fetchall())
+            return results
+    except engine.dialect.loaded_dbapi.Error as error:
+        engine.dispose()  # after a server's restart, every pooled connection is dead
+        raise DBAPIError(sql, None, error) from None
+
+
+def erase_traces(engine: Engine) -> None:
+    """Deleted rows linger in SQLite's write-ahead log until it is emptied."""
+    if engine.name == "sqlite":
+        with engine.connect() as connection:
+            connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")
+
+
+def signing_key(engine: Engine) -> bytes:
+    with engine.connect() as connection:
+        return str(connection.scalar(select(schema.identity.c.secret))).encode()
 
 
 def _create_engine(location: str | Path) -> Engine:
@@ -100,6 +118,7 @@ def _create_engine(location: str | Path) -> Engine:
 
 def _prepare_sqlite(connection: sqlite3.Connection, _: object) -> None:
     connection.execute("PRAGMA foreign_keys = ON")
+    connection.execute("PRAGMA secure_delete = ON")
     connection.execute("PRAGMA synchronous = NORMAL")
     connection.execute("PRAGMA journal_size_limit = 16000000")
     connection.execute("PRAGMA mmap_size = 268435456")

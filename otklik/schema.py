@@ -13,6 +13,7 @@ identity = Table(
     "identity",  # one row
     metadata,
     Column("uuid", Text, primary_key=True),  # stamps the index, so that it is never used with another database
+    Column("secret", Text, nullable=False),  # signs sessions, so that every server on this database knows them
     Column("next_turn_id", Id, nullable=False),
 )
 
@@ -65,11 +66,20 @@ exchanges = Table(
     metadata,
     Column("id", Id, primary_key=True),
     Column("chat", Text, nullable=False),
-    Column("time", Float, nullable=False),  # Unix seconds
+    Column("sender", Text, index=True),  # who wrote the message, where a chat has several people
+    Column("time", Float, nullable=False, index=True),  # Unix seconds
     Column("message", Text, nullable=False),
     Column("reply", Text, nullable=False),
     Column("reply_id", Text, nullable=False),
-    Column("kind", Text, nullable=False),
+    Column("kind", Text, nullable=False),  # the reply's; "reset" marks where a chat started afresh
+    Column("rating", Integer),  # 1 or -1
     Index("ix_exchanges_chat", "chat", "id"),
     sqlite_autoincrement=True,
+)
+
+telegram_groups = Table(
+    "telegram_groups",
+    metadata,
+    Column("id", Id, primary_key=True, autoincrement=False),
+    Column("chance", Float, nullable=False),  # of joining in unasked, in per cent
 )

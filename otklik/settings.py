@@ -1,6 +1,7 @@
 """`otklik.toml` and the `OTKLIK_*` variables that override it."""
 
 import os
+import re
 import tomllib
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -28,9 +29,37 @@ class DatabaseSettings(Struct, frozen=True, forbid_unknown_fields=True):
     url: str = ""  # empty: SQLite in the home
 
 
+class HistorySettings(Struct, frozen=True, forbid_unknown_fields=True):
+    days: Annotated[float, Meta(ge=0)] = 30  # 0: for ever
+
+
+class WebSettings(Struct, frozen=True, forbid_unknown_fields=True):
+    host: Name = "127.0.0.1"
+    port: Annotated[int, Meta(ge=0, le=65535)] = 8080
+    origins: tuple[str, ...] = ()
+    trusted_proxies: tuple[str, ...] = ("127.0.0.0/8", "::1")
+    rate_limit: Annotated[int, Meta(ge=0)] = 60  # requests a minute from one client; 0: no limit
+    max_body: Annotated[int, Meta(ge=1024)] = 262_144  # bytes
+    title: str = ""  # empty: the persona's name
+    greeting: str = ""  # empty: one that suits the persona
+    color: str = "#4f46e5"
+
+
+class TelegramSettings(Struct, frozen=True, forbid_unknown_fields=True):
+    token: str = ""
+    webhook_url: str = ""  # empty: polling
+    api_url: str = "https://api.telegram.org"
+
+    def __repr__(self) -> str:
+        return "TelegramSettings(...)"  # without the token
+
+
 class Settings(Struct, frozen=True, forbid_unknown_fields=True):
     persona: Persona = Persona()
     database: DatabaseSettings = DatabaseSettings()
+    history: HistorySettings = HistorySettings()
+    web: WebSettings = WebSettings()
+    telegram: TelegramSettings = TelegramSettings()
 
 
 def load_settings(path: Path) -> Settings:
@@ -58,4 +87,7 @@ def _convert(values: dict[str, Any]) -> Settings:
     for key in ("gender", "address"):  # people write «Вы» with a capital
         if isinstance(persona := values.get("persona"), dict) and isinstance(persona.get(key), str):
             persona[key] = persona[key].strip().lower()
+    for key in ("origins", "trusted_proxies"):  # a variable holds a list with commas, or as JSON
+        if isinstance(web := values.get("web"), dict) and isinstance(web.get(key), str):
+            web[key] = re.findall(r"[^\s,\"']+", re.sub(r"^\[(.*)\]$", r"\1", web[key]))
     return msgspec.convert(values, Settings, strict=False)

@@ -22,7 +22,9 @@ signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 def pytest_addoption(parser):
-    parser.addoption("--no-skips", action="store_true", help="fail a test that lacks Postgres instead of skipping it")
+    parser.addoption(
+        "--no-skips", action="store_true", help="fail a test that lacks Postgres or Chromium instead of skipping it"
+    )
 
 
 @pytest.fixture

@@ -40,13 +40,13 @@ class Bot:
 
     def __init__(self, home: Home, engine: Engine, bases: Collection[str] | None, progress: Progress) -> None:
         self.home, self.persona = home, home.settings.persona
-        self._engine, self._bases = engine, bases
+        self.engine, self._bases = engine, bases
         self._lock = threading.Lock()
         self._catch_up(progress)
         self._loaded_version = self._index_version()
         self._chooser = self._load(None)
-        self._history = History(engine)
-        self._finish = weakref.finalize(self, _close, self._history, engine)  # also runs when the program exits
+        self.history = History(engine, home.settings.history.days)
+        self._finish = weakref.finalize(self, _close, self.history, engine)  # also runs when the program exits
 
     @classmethod
     def open(
@@ -108,17 +108,18 @@ class Bot:
         self.close()
 
     def _answer(self, messages: list[Message]) -> list[Reply]:
-        earlier = [(each.history or ()) if each.chat is None else self._history.turns(each.chat) for each in messages]
+        kept = self.history.turns([each.chat for each in messages if each.chat is not None])
+        earlier = [(each.history or ()) if each.chat is None else kept[each.chat] for each in messages]
         replies = self._chooser.choose([[*turns, each.text] for turns, each in zip(earlier, messages, strict=True)])
         for message, reply in zip(messages, replies, strict=True):
-            if message.chat is not None:
-                self._history.add(message.chat, message.text, reply)
+            if message.chat is not None and not (message.unasked and reply.kind == "fallback"):
+                self.history.add(message.chat, message.sender, message.text, reply)
         return replies
 
     def _catch_up(self, progress: Progress) -> None:
         """Finish the indexing of a run that was cut short. A run that is still going will do that itself."""
         with suppress(Timeout), self.home.write_lock.acquire(blocking=False):
-            indexing.update_index(self.home, self._engine, progress=progress)
+            indexing.update_index(self.home, self.engine, progress=progress)
 
     def _refresh(self) -> None:
         if not self._finish.alive:
@@ -141,14 +142,14 @@ class Bot:
         else:
             model = Model(folder)
             starter = StarterReplies(model, self.persona) if self._uses(STARTER) else None
-        index = catalogue.load(self.home.index, indexing.stamp(self._engine, model.card.id))
+        index = catalogue.load(self.home.index, indexing.stamp(self.engine, model.card.id))
         try:
             searcher = Searcher(self.home.index, [entry for base, entry in index.bases.items() if self._uses(base)])
         except RuntimeError as error:
             if self._index_version() != version:  # a writer replaced the segments just now
                 return self._load(old)
             raise OtklikError(f"the index is damaged; delete {self.home.index} and it will be rebuilt") from error
-        return Chooser(model, self.persona, starter, MinedReplies(self._engine, model, searcher) if searcher else None)
+        return Chooser(model, self.persona, starter, MinedReplies(self.engine, model, searcher) if searcher else None)
 
     def _uses(self, base: str) -> bool:
         return self._bases is None or base in self._bases
@@ -181,4 +182,4 @@ def _checked(message: str | Message) -> Message:
     if chat is not None and (len(chat) > LONGEST_CHAT_NAME or not chat.isprintable()):
         raise ValueError(f"a chat's name must be printable and at most {LONGEST_CHAT_NAME} characters long")
     history = list(_not_a_string(message.history or (), "history"))[-2 * REMEMBERED :]
-    return Message(_cleaned([message.text])[0], chat, _cleaned(history))
+    return Message(_cleaned([message.text])[0], chat, _cleaned(history), message.sender, message.unasked)

@@ -1,76 +1,126 @@
-"""Each chat's recent turns: read from memory, written to the database in batches by a thread."""
+"""Chats' turns. The database holds them, so servers share them and memory doesn't grow; a thread writes in batches."""
 
 import logging
 import threading
 import time
-from collections import OrderedDict, deque
+from collections.abc import Sequence
+from itertools import takewhile
+from typing import Literal, NamedTuple
 
-from sqlalchemy import Engine, insert, select
+from sqlalchemy import Engine, delete, func, insert, select, update
 from sqlalchemy.exc import DBAPIError
 
 from otklik.bot.messages import Reply
-from otklik.database import first_line
+from otklik.database import erase_traces, first_line, quick_rows
 from otklik.schema import exchanges
 
 REMEMBERED = 100  # exchanges of a chat in which no reply is repeated
-CHATS_IN_MEMORY = 10_000
-FLUSH_SECONDS = 0.5
+FLUSH_SECONDS = 0.1
+EXPIRY_SECONDS = 600  # between deletions of what has expired; reading skips it from the start
+
+_RESET = "reset"
+_RECENT = f"SELECT time, message, reply, kind FROM exchanges WHERE chat = ? ORDER BY id DESC LIMIT {REMEMBERED}"
 
 log = logging.getLogger(__name__)
 
 
+class _Exchange(NamedTuple):
+    time: float
+    message: str
+    reply: str
+    kind: str
+    reply_id: str
+    chat: str
+    sender: str | None
+
+
 class History:
-    def __init__(self, engine: Engine) -> None:
-        self._engine = engine
-        self._chats: OrderedDict[str, deque[str]] = OrderedDict()
-        self._unwritten: list[dict[str, str | float]] = []
-        self._unwritten_chats: set[str] = set()
-        self._lock, self._write_lock, self._closing = threading.Lock(), threading.Lock(), threading.Event()
+    """Safe to share between threads. Only `add` and `reset` never wait for the database."""
+
+    def __init__(self, engine: Engine, days: float) -> None:
+        self._engine, self._lifetime = engine, days * 86_400 or float("inf")
+        self._unwritten: list[_Exchange] = []
+        self._write_lock, self._closing = threading.Lock(), threading.Event()
         self._writer = threading.Thread(target=self._write_now_and_then, name="otklik-history", daemon=True)
         self._writer.start()
 
-    def turns(self, chat: str) -> list[str]:
-        """Oldest first, the user's and the bot's in turn."""
-        return list(self._recent(chat))
+    def turns(self, chats: Sequence[str]) -> dict[str, list[str]]:
+        """For each chat, the user's and the bot's turns since its last reset, oldest first."""
+        if not chats:
+            return {}
+        unwritten = self._unwritten[:]  # copied before reading, so that a row on its way is seen twice and never missed
+        stored = quick_rows(self._engine, _RECENT, [(chat,) for chat in chats])
+        newest_first = {chat: list(rows) for chat, rows in zip(chats, stored, strict=True)}
+        for row in unwritten:
+            if row.chat in newest_first and row[:4] not in newest_first[row.chat]:
+                newest_first[row.chat].insert(0, row[:4])
+        oldest, turns = time.time() - self._lifetime, {}
+        for chat, rows in newest_first.items():
+            live = list(takewhile(lambda row: row[3] != _RESET and row[0] > oldest, rows[:REMEMBERED]))
+            turns[chat] = [turn for row in reversed(live) for turn in row[1:3]]
+        return turns
 
-    def add(self, chat: str, message: str, reply: Reply) -> None:
-        self._recent(chat).extend((message, reply.text))
-        row: dict[str, str | float] = {"chat": chat, "time": time.time(), "message": message}
-        with self._lock:
-            self._unwritten.append(row | {"reply": reply.text, "reply_id": reply.id, "kind": reply.kind})
-            self._unwritten_chats.add(chat)
+    def add(self, chat: str, sender: str | None, message: str, reply: Reply) -> None:
+        self._unwritten.append(_Exchange(time.time(), message, reply.text, reply.kind, reply.id, chat, sender))
+
+    def reset(self, chat: str, sender: str | None = None) -> None:
+        """Start the chat afresh. What was said stays stored until it expires."""
+        self._unwritten.append(_Exchange(time.time(), "", "", _RESET, "", chat, sender))
+
+    def rate(self, chat: str, reply_id: str | None, rating: Literal[1, -1] | None) -> bool:
+        """Rate the chat's latest reply, or the latest with this id. False if there is none."""
+        self.flush()
+        latest = select(func.max(exchanges.c.id)).where(exchanges.c.chat == chat, exchanges.c.kind != _RESET)
+        if reply_id is not None:
+            latest = latest.where(exchanges.c.reply_id == reply_id)
+        with self._engine.begin() as connection:
+            rated = update(exchanges).where(exchanges.c.id == latest.scalar_subquery()).values(rating=rating)
+            return bool(connection.execute(rated).rowcount)
+
+    def forget(self, *, chat: str | None = None, sender: str | None = None) -> None:
+        """Erase a chat, or what one sender wrote in every chat, with the replies to it."""
+        if (chat is None) == (sender is None):
+            raise ValueError("give either chat or sender")
+        self.flush()
+        with self._engine.begin() as connection:
+            connection.execute(
+                delete(exchanges).where(exchanges.c.chat == chat if sender is None else exchanges.c.sender == sender)
+            )
+        erase_traces(self._engine)
+
+    def rename(self, chat: str, new_name: str) -> None:
+        self.flush()
+        with self._engine.begin() as connection:
+            connection.execute(update(exchanges).filter_by(chat=chat).values(chat=new_name))
 
     def flush(self) -> None:
         with self._write_lock:
-            if not (rows := self._unwritten[:]):
-                return
-            with self._engine.begin() as connection:
-                connection.execute(insert(exchanges), rows)
-            with self._lock:
+            if rows := self._unwritten[:]:
+                with self._engine.begin() as connection:
+                    connection.execute(insert(exchanges), [row._asdict() for row in rows])
                 del self._unwritten[: len(rows)]
-                self._unwritten_chats = {str(row["chat"]) for row in self._unwritten}
 
     def close(self) -> None:
         self._closing.set()
         self._writer.join()
         self.flush()
 
-    def _recent(self, chat: str) -> deque[str]:
-        if chat not in self._chats:
-            if chat in self._unwritten_chats:
-                self.flush()
-            query = select(exchanges.c.message, exchanges.c.reply).filter_by(chat=chat)
-            with self._engine.connect() as connection:
-                rows = connection.execute(query.order_by(exchanges.c.id.desc()).limit(REMEMBERED)).all()
-            self._chats[chat] = deque((turn for row in reversed(rows) for turn in row), 2 * REMEMBERED)
-            if len(self._chats) > CHATS_IN_MEMORY:
-                self._chats.popitem(last=False)
-        self._chats.move_to_end(chat)
-        return self._chats[chat]
+    def _expire(self) -> None:
+        expired = exchanges.c.time < max(0, time.time() - self._lifetime)
+        with self._engine.begin() as connection:
+            # Looked for first, because a delete would wait for a miner even with nothing to do.
+            if connection.scalar(select(exchanges.c.id).where(expired).limit(1)):
+                connection.execute(delete(exchanges).where(expired))
 
     def _write_now_and_then(self) -> None:
-        while not self._closing.wait(FLUSH_SECONDS):
+        expire_at, pause = 0.0, FLUSH_SECONDS
+        while not self._closing.wait(pause):
             try:
                 self.flush()
+                if time.monotonic() >= expire_at:
+                    self._expire()
+                    expire_at = time.monotonic() + min(EXPIRY_SECONDS, self._lifetime)
+                pause = FLUSH_SECONDS
             except DBAPIError as error:
                 log.warning("Chat history is not saved yet, and will be tried again: %s", first_line(error))
+                pause = min(2 * pause + 1, 30)

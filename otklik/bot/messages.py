@@ -9,11 +9,13 @@ Kind = Literal["taught", "clarify", "small_talk", "guarded", "fallback"]
 
 @dataclass(frozen=True, slots=True)
 class Message:
-    """One item for `Bot.reply_many`; the fields are the arguments of `Bot.reply`."""
+    """One item for `Bot.reply_many`; the first fields are the arguments of `Bot.reply`."""
 
     text: str
     chat: str | None = None
     history: Sequence[str] | None = None
+    sender: str | None = None  # who wrote it, where a chat has several people, so that each can be forgotten
+    unasked: bool = False  # overheard: if the reply is a fallback, it won't be said, and nothing is stored
 
 
 @dataclass(frozen=True, slots=True)

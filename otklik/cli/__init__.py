@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from otklik.cli import bases, chat, evaluate, mine, models
+from otklik.cli import bases, chat, evaluate, mine, models, serve
 from otklik.cli.display import remark
 from otklik.cli.options import home_option
 from otklik.errors import OtklikError
@@ -53,12 +53,14 @@ def otklik() -> None:
     Start with:
       otklik chat             talk to it now
       otklik mine books/      give it more to say
+      otklik serve            put it on a web page and in Telegram
     """
 
 
 for command in (
     chat.chat,
     mine.mine,
+    serve.serve,
     bases.export,
     bases.status,
     bases.init,

@@ -101,5 +101,5 @@ def pairs_by_id(engine: Engine, ids: Collection[int]) -> dict[int, Pair]:
     if not ids:
         return {}
     listed = ",".join(f"{id:d}" for id in ids)
-    rows = quick_rows(engine, f"{_PAIRS_SQL} WHERE turns.id IN ({listed})")
+    [rows] = quick_rows(engine, f"{_PAIRS_SQL} WHERE turns.id IN ({listed})")
     return {row[0]: Pair._make(row) for row in rows}

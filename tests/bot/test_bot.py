@@ -75,11 +75,6 @@ def test_given_history_is_used_and_nothing_is_stored(home, engine):
     assert saved(engine) == []
 
 
-def test_a_chat_that_left_memory_comes_back_whole(bot, monkeypatch):
-    monkeypatch.setattr("otklik.bot.history.CHATS_IN_MEMORY", 1)
-    assert len({bot.reply("привет", chat=chat).text for chat in "ababa"}) == 3
-
-
 def test_a_batch_gives_what_single_calls_do(home, otklik):
     otklik("mine", CHATS)
     texts = ["привет", "привет", "у меня сломался велосипед", "", "чем кормишь кота?", "привет"] * 2

@@ -1,5 +1,6 @@
-"""Bases, sources, turns and chat history."""
+"""Bases, sources, turns, chat history and Telegram groups."""
 
+from secrets import token_hex
 from uuid import uuid4
 
 import sqlalchemy as sa
@@ -15,9 +16,10 @@ def upgrade() -> None:
     identity = op.create_table(
         "identity",
         sa.Column("uuid", sa.Text, primary_key=True),
+        sa.Column("secret", sa.Text, nullable=False),
         sa.Column("next_turn_id", Id, nullable=False),
     )
-    op.bulk_insert(identity, [{"uuid": uuid4().hex, "next_turn_id": 1}])
+    op.bulk_insert(identity, [{"uuid": uuid4().hex, "secret": token_hex(32), "next_turn_id": 1}])
     op.create_table(
         "bases",
         sa.Column("id", Id, primary_key=True),
@@ -52,8 +54,15 @@ def upgrade() -> None:
         "exchanges",
         sa.Column("id", Id, primary_key=True),
         sa.Column("chat", sa.Text, nullable=False),
-        sa.Column("time", sa.Float, nullable=False),
+        sa.Column("sender", sa.Text, index=True),
+        sa.Column("time", sa.Float, nullable=False, index=True),
         *(sa.Column(name, sa.Text, nullable=False) for name in ("message", "reply", "reply_id", "kind")),
+        sa.Column("rating", sa.Integer),
         sa.Index("ix_exchanges_chat", "chat", "id"),
         sqlite_autoincrement=True,
+    )
+    op.create_table(
+        "telegram_groups",
+        sa.Column("id", Id, primary_key=True, autoincrement=False),
+        sa.Column("chance", sa.Float, nullable=False),
     )
