@@ -1,6 +1,7 @@
 """One process with every channel over one `Bot`: starting, logging and stopping."""
 
 import asyncio
+import gc
 import logging
 import signal
 import sys
@@ -50,6 +51,8 @@ def run(bot: Bot, host: str, port: int) -> None:
                 asyncio.get_running_loop().add_signal_handler(each, stop.set)
         await serve(bot, host, port, stop)
 
+    gc.freeze()  # a full collection of everything that start-up made would stall replies for tens of milliseconds
+    gc.set_threshold(20_000)
     asyncio.run(until_signalled())
 
 

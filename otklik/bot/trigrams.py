@@ -28,6 +28,7 @@ class TrigramIndex:
         self._rarest = math.log(len(texts) + 1) + 1
         self._rarity = {gram: self._rarest - math.log(len(held) + 1) for gram, held in holders.items()}
         self._holders = {gram: np.array(held) for gram, held in holders.items()}
+        self._holding_groups = {gram: np.array(sorted({group_of[n] for n in held})) for gram, held in holders.items()}
         self._lengths = np.array([self._length(grams) for grams in texts])
         self._group_of, self._groups = np.array(group_of), len(groups)
         sums: list[defaultdict[str, float]] = [defaultdict(float) for _ in groups]
@@ -45,12 +46,12 @@ class TrigramIndex:
         length = self._length(grams)
         holders = [self._holders[gram] for gram in known]
         weights = np.array([self._rarity[gram] ** 2 for gram in known])
-        hit_texts, hit_grams = np.concatenate(holders), np.repeat(np.arange(len(known)), list(map(len, holders)))
-        texts = np.bincount(hit_texts, weights[hit_grams], len(self._lengths)) / (self._lengths * length)
-        contains = np.zeros((self._groups, len(known)))
-        contains[self._group_of[hit_texts], hit_grams] = 1
+        shared = np.bincount(np.concatenate(holders), weights.repeat(list(map(len, holders))), len(self._lengths))
+        texts = shared / (self._lengths * length)
         groups = np.bincount(self._group_of, texts, self._groups) / self._group_lengths
-        return texts, groups, contains @ weights / length**2
+        holding = [self._holding_groups[gram] for gram in known]
+        contained = np.bincount(np.concatenate(holding), weights.repeat(list(map(len, holding))), self._groups)
+        return texts, groups, contained / length**2
 
     def _length(self, grams: list[str]) -> float:
         return math.hypot(*(self._rarity.get(gram, self._rarest) for gram in grams)) or 1

@@ -1,14 +1,14 @@
 """A trained model at work, in ONNX Runtime. No torch."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from otklik.ranker.features import featurise, featurise_contexts
+from otklik.ranker.features import TURNS, featurise, featurise_contexts
 from otklik.ranker.model_folder import BUNDLED, damaged, read_card, read_weights
 from otklik.workers import batched
 
@@ -31,8 +31,10 @@ class Model:
 
     def encode_contexts(self, contexts: Sequence[Sequence[str]]) -> Vectors:
         """[contexts, dimensions] unit vectors; each context is its turns, oldest first."""
-        parts, words, _ = featurise_contexts(contexts)
-        vectors: Vectors = self._graphs["contexts"].run(None, {"parts": parts, "contexts": words})[0]
+        vectors = np.empty((len(contexts), self.card.shape.dimensions), np.float32)
+        for chosen in _alike_in_length([context[-TURNS:] for context in contexts], 32):
+            parts, words, _ = featurise_contexts([contexts[each] for each in chosen])
+            vectors[chosen] = self._graphs["contexts"].run(None, {"parts": parts, "contexts": words})[0]
         return vectors
 
     def encode_lines(self, lines: Sequence[str]) -> tuple[Vectors, Vectors]:
@@ -56,15 +58,15 @@ class Model:
         self, contexts: Sequence[Sequence[str]], candidates: Sequence[Sequence[str]], vectors: Vectors
     ) -> list[Vectors]:
         """`score` for each context and its own candidates, given the contexts' vectors."""
-        scores: list[Vectors] = []
+        scores: dict[int, Vectors] = {}
         count = max(map(len, candidates), default=1)
-        for chosen in batched(range(len(contexts)), max(1, _BATCH // 2 // count)):
+        for chosen in _alike_in_length(candidates, max(1, _BATCH // 2 // count)):
             replies = [text for each in chosen for text in (*candidates[each], *[""] * (count - len(candidates[each])))]
             parts, turns, words = featurise_contexts([contexts[each] for each in chosen], replies)
             inputs = {"parts": parts, "contexts": turns, "vectors": vectors[chosen]}
             rows = self._graphs["scores"].run(None, inputs | {"candidates": words.reshape(len(chosen), count, -1)})[0]
-            scores += [row[: len(candidates[each])] for each, row in zip(chosen, rows, strict=True)]
-        return scores
+            scores |= {each: row[: len(candidates[each])] for each, row in zip(chosen, rows, strict=True)}
+        return [scores[each] for each in range(len(contexts))]
 
     def _load_graph(self, name: str, weights: dict[str, NDArray[np.generic]]) -> Any:
         options = onnxruntime.SessionOptions()
@@ -79,3 +81,8 @@ class Model:
             return onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
         except Exception as error:  # ONNX Runtime's errors share no narrower base
             raise damaged(self.folder, f"{name}.onnx", error) from None
+
+
+def _alike_in_length(groups: Sequence[Sequence[str]], size: int) -> Iterator[list[int]]:
+    """The groups' numbers in batches that need little padding."""
+    return batched(sorted(range(len(groups)), key=lambda each: max(map(len, groups[each]), default=0)), size)
