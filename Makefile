@@ -17,6 +17,7 @@ lint: $(VENV)/.installed-dev
 	$(BIN)/lint-imports
 
 model: $(VENV)/.installed-dev $(VENV)/.installed-recipe  ## make model DATA=folder
+	$(BIN)/python recipe/speaker_change.py $(DATA)
 	$(BIN)/python recipe/bundled_model.py $(DATA)
 
 benchmark: $(VENV)/.installed-dev $(VENV)/.installed-benchmarks  ## make benchmark DATA=folder

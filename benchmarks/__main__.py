@@ -5,10 +5,11 @@ import json
 import tempfile
 from pathlib import Path
 
-from benchmarks import commands, replying, search, serving, starter
+from benchmarks import commands, extraction, replying, search, serving, starter
 
 PARTS = {
     "mining": commands.mining,
+    "extraction": extraction.measure,
     "ranking": commands.ranking,
     "startup": commands.startup,
     "replying": replying.measure,

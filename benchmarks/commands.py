@@ -19,15 +19,19 @@ def run(*arguments: object) -> str:
 
 
 def watch(*arguments: object) -> dict[str, float]:
+    return watch_command([*OTKLIK, *arguments])
+
+
+def watch_command(command: list[object]) -> dict[str, float]:
     """Wall time, and the peak of the memory resident in the command and its workers together."""
     start, peak = time.perf_counter(), 0
-    process = psutil.Popen([*OTKLIK, *map(str, arguments)], stdout=subprocess.DEVNULL)
+    process = psutil.Popen(list(map(str, command)), stdout=subprocess.DEVNULL)
     while process.poll() is None:
         with suppress(psutil.Error):
             peak = max(peak, sum(each.memory_info().rss for each in (process, *process.children(recursive=True))))
         time.sleep(0.1)
     if process.returncode:
-        raise SystemExit(f"otklik {arguments[0]} failed")
+        raise SystemExit(f"{command[:4]} failed")
     return {"seconds": round(time.perf_counter() - start, 1), "peak_mb": round(peak / 1e6)}
 
 

@@ -5,6 +5,7 @@ import io
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from itertools import islice
 from pathlib import Path
 from typing import IO, TypeVar
 
@@ -30,23 +31,41 @@ def _encoding(sample: bytes) -> str:
     return match.encoding
 
 
-def read_lines(stream: IO[bytes], sample_bytes: int = 1 << 20) -> Iterator[str]:
-    """Stream the lines of a file in any common Russian encoding."""
+def open_text(stream: IO[bytes], sample_bytes: int = 1 << 20) -> io.TextIOWrapper:
+    """A file in any common Russian encoding. The stream is closed along with it."""
     encoding = _encoding(stream.read(sample_bytes))
     stream.seek(0)
-    text = io.TextIOWrapper(stream, encoding, errors="replace")
+    return io.TextIOWrapper(stream, encoding, errors="replace")
+
+
+def read_head(stream: IO[bytes]) -> str:
+    """The start of the text, leaving the stream as it was."""
+    text = open_text(stream, 1 << 16)
+    head = text.read(1 << 14).removeprefix("\ufeff")
+    text.detach()
+    stream.seek(0)
+    return head
+
+
+def read_lines(stream: IO[bytes]) -> Iterator[str]:
+    text = open_text(stream)
     while line := text.readline(LONGEST_LINE + 1):
         if len(line) > LONGEST_LINE:
             raise BadFile(f"a line is longer than {LONGEST_LINE:,} characters")
         yield line.removeprefix("\ufeff")
 
 
-def read_text(stream: IO[bytes]) -> str:
+def read_whole(stream: IO[bytes], limit: int = LARGEST_WHOLE_FILE) -> bytes:
     """For formats whose parsers can't stream."""
-    data = stream.read(LARGEST_WHOLE_FILE + 1)
-    if len(data) > LARGEST_WHOLE_FILE:
-        raise BadFile(f"larger than {LARGEST_WHOLE_FILE >> 20} MB, the limit for this format")
-    return "".join(read_lines(io.BytesIO(data), len(data)))
+    data = b"".join(islice(iter(lambda: stream.read(1 << 20), b""), (limit >> 20) + 1))
+    if len(data) > limit:
+        raise BadFile(f"larger than {limit >> 20} MB, the limit for this format")
+    return data
+
+
+def read_text(stream: IO[bytes]) -> str:
+    data = read_whole(stream)
+    return open_text(io.BytesIO(data), len(data)).read().removeprefix("\ufeff")
 
 
 def read_json_lines(stream: IO[bytes], shape: type[T]) -> Iterator[tuple[int, T]]:

@@ -1,11 +1,25 @@
 """The tables. A change here needs a migration in `otklik/migrations/versions` and a new `REVISION`."""
 
-from sqlalchemy import BigInteger, Column, Float, ForeignKey, Index, Integer, MetaData, Table, Text, UniqueConstraint
+from sqlalchemy import (
+    BigInteger,
+    Column,
+    Float,
+    ForeignKey,
+    Index,
+    Integer,
+    MetaData,
+    Table,
+    Text,
+    UniqueConstraint,
+    text,
+)
 
 REVISION = "0001"
 
 # SQLite makes a column its row id only if the type is spelt INTEGER, which has 64 bits there.
 Id = BigInteger().with_variant(Integer, "sqlite")
+
+_HAS_SENDER = text("sender IS NOT NULL")
 
 metadata = MetaData()
 
@@ -14,39 +28,50 @@ identity = Table(
     metadata,
     Column("uuid", Text, primary_key=True),  # stamps the index, so that it is never used with another database
     Column("secret", Text, nullable=False),  # signs sessions, so that every server on this database knows them
+    Column("next_id", Id, nullable=False),  # for bases and sources
     Column("next_turn_id", Id, nullable=False),
 )
 
 bases = Table(
     "bases",
     metadata,
-    Column("id", Id, primary_key=True),
+    Column("id", Id, primary_key=True, autoincrement=False),
     Column("name", Text, nullable=False, unique=True),
-    sqlite_autoincrement=True,
 )
 
 sources = Table(
     "sources",  # the content of a mined file; its turns have the ids from `start` up to, not including, `stop`
     metadata,
-    Column("id", Id, primary_key=True),
+    Column("id", Id, primary_key=True, autoincrement=False),
     Column("base_id", Id, ForeignKey("bases.id"), nullable=False),
     Column("name", Text, nullable=False),
     Column("digest", Text, nullable=False),
     Column("start", Id, nullable=False),
     Column("stop", Id, nullable=False),
     Column("dialogues", Id, nullable=False),
+    Column("pairs", Id, nullable=False),
     Column("sayable", Id, nullable=False),
+    Column("characters", Id, nullable=False),
     UniqueConstraint("base_id", "digest"),
-    sqlite_autoincrement=True,
 )
 
 locations = Table(
-    "locations",  # where a source was found; copies of a file share one source, which goes when the last of them does
+    "locations",  # where a source was found; files with the same text share one, which goes when the last of them does
     metadata,
     Column("base_id", Id, ForeignKey("bases.id"), primary_key=True),
-    Column("path", Text, primary_key=True),
+    Column("origin", Text, primary_key=True),  # a path or a URL
     Column("member", Text, primary_key=True),  # inside an archive; empty for a loose file
+    Column("chat", Text, primary_key=True),  # inside an export of several; usually empty
+    Column("name", Text, nullable=False),
+    Column("digest", Text, nullable=False),
     Column("source_id", Id, ForeignKey("sources.id"), nullable=False, index=True),
+)
+
+sketches = Table(
+    "sketches",  # a sample of each source's pairs, for finding duplicates
+    metadata,
+    Column("hash", Id, primary_key=True),
+    Column("source_id", Id, ForeignKey("sources.id"), primary_key=True, index=True),
 )
 
 turns = Table(
@@ -55,10 +80,19 @@ turns = Table(
     Column("id", Id, primary_key=True, autoincrement=False),
     Column("source_id", Id, ForeignKey("sources.id"), nullable=False, index=True),
     Column("position", Integer, nullable=False),  # in its dialogue
-    Column("line", Integer, nullable=False),  # in its file; the cue's number for subtitles
+    Column("line", Integer, nullable=False),  # in its file; or its paragraph, cue or message
     Column("speaker", Text),
+    Column("gender", Text),
+    Column("sender", Text),  # as in `exchanges`
     Column("text", Text, nullable=False),
     Column("unfit", Text),  # the rule that forbids saying it
+    Index("ix_turns_sender", "sender", sqlite_where=_HAS_SENDER, postgresql_where=_HAS_SENDER),
+)
+
+forgotten = Table(
+    "forgotten",  # salted hashes of senders who had their mined lines erased
+    metadata,
+    Column("digest", Text, primary_key=True),
 )
 
 exchanges = Table(

@@ -2,10 +2,11 @@
 
 import io
 import time
-from itertools import pairwise
+import zipfile
 from pathlib import Path
 
-from otklik.corpus_tools.formats import readers
+from otklik.corpus_tools import formats
+from otklik.corpus_tools.dialogue import Options
 
 ROOT = Path(__file__).parent.parent
 CHATS = ROOT / "recipe" / "chats"
@@ -15,17 +16,30 @@ BEES = ["Где зимуют ваши пчёлы?", "В омшанике за с
 BOAT = ["Чем конопатят лодку?", "Паклей и горячей смолой."]
 
 
-def read(suffix, content):
+def read(suffix, content, chat=None):
     data = content.encode() if isinstance(content, str) else content
-    return list(readers()[suffix](io.BytesIO(data)))
+    return list(formats.read(suffix, io.BytesIO(data), Options(chat)))
 
 
 def texts(suffix, content):
     return [[turn.text for turn in dialogue] for dialogue in read(suffix, content)]
 
 
-def pairs(suffix, content):
-    return [list(pair) for dialogue in texts(suffix, content) for pair in pairwise(dialogue)]
+def zipped(members):
+    with zipfile.ZipFile(data := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in members.items():
+            archive.writestr(name, content)
+    return data.getvalue()
+
+
+def message(id, sender, text=None, minute=0, **fields):
+    """As Telegram Desktop exports it."""
+    head = {"id": id, "type": "message", "date": f"2026-05-01T10:{minute:02}:00", "from": f"Имя {sender}"}
+    return head | {"from_id": f"user{sender}", "text": f"м{id}" if text is None else text} | fields
+
+
+def export(*messages, name="Дача", type="private_group", id=1):
+    return {"name": name, "type": type, "id": id, "messages": list(messages)}
 
 
 def wait_until(condition, seconds=120):

@@ -7,6 +7,7 @@ from sqlalchemy import Engine
 from otklik.bot.persona import fill
 from otklik.bot.situations import STARTER, Situation, situations
 from otklik.corpus_tools import reading
+from otklik.corpus_tools.dialogue import Turn
 from otklik.settings import Persona
 
 Record = dict[str, object]
@@ -16,11 +17,11 @@ def exported_dialogues(engine: Engine, bases: Collection[str] | None, persona: P
     starter, mined = _chosen(engine, bases)
     for situation in starter:
         for prompt, reply in situation.dialogues(persona):
-            turns = [{"text": prompt, "speaker": None}, {"text": reply, "speaker": persona.name}]
+            turns: list[Record] = [{"text": prompt, "speaker": None}, {"text": reply, "speaker": persona.name}]
             yield {"source": situation.source, "base": STARTER, "turns": turns}
     for source in mined:
         for dialogue in reading.dialogues(engine, source):
-            turns = [{"text": turn.text, "speaker": turn.speaker} for turn in dialogue]
+            turns = list(map(_exported_turn, dialogue))
             yield {"source": source.name, "base": source.base, "line": dialogue[0].line, "turns": turns}
 
 
@@ -37,6 +38,11 @@ def exported_replies(engine: Engine, bases: Collection[str] | None, persona: Per
     for source in mined:
         for pair in reading.sayable_pairs(engine, [(source.start, source.stop)]):
             yield {"text": pair.text} | pair._asdict() | {"id": f"mined:{pair.id}", "base": source.base}
+
+
+def _exported_turn(turn: Turn) -> Record:
+    extras = {"gender": turn.gender, "sender": turn.sender, "personal": turn.personal}
+    return {"text": turn.text, "speaker": turn.speaker} | {key: value for key, value in extras.items() if value}
 
 
 def _chosen(engine: Engine, bases: Collection[str] | None) -> tuple[list[Situation], list[reading.Source]]:

@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from otklik.cli import bases, chat, evaluate, mine, models, serve
+from otklik.cli import bases, chat, evaluate, mine, models, serve, status
 from otklik.cli.display import remark
 from otklik.cli.options import home_option
 from otklik.errors import OtklikError
@@ -62,7 +62,8 @@ for command in (
     mine.mine,
     serve.serve,
     bases.export,
-    bases.status,
+    bases.remove,
+    status.status,
     bases.init,
     models.train,
     models.model,

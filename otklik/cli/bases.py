@@ -1,13 +1,11 @@
-"""`otklik export`, `otklik status` and `otklik init`"""
+"""`otklik export`, `otklik remove` and `otklik init`"""
 
 import sys
-from collections import Counter
-from typing import Any
 
 import click
 
-from otklik.cli.display import table
-from otklik.cli.options import home_option, home_path, json_option, opened_home
+from otklik.cli.display import progress_bars, table
+from otklik.cli.options import home_option, home_path, opened_home, say_waiting
 
 
 @click.command()
@@ -32,45 +30,31 @@ def export(bases: tuple[str, ...], replies: bool) -> None:
 
 
 @click.command()
-@json_option
+@click.argument("names", nargs=-1, metavar="[SOURCE]...")
+@click.option("--base", metavar="NAME", help="Remove from this base only; with no SOURCE, remove the whole base.")
 @home_option
-def status(as_json: bool) -> None:
-    """Show the home's database, model, index and bases."""
-    import msgspec
+def remove(names: tuple[str, ...], base: str | None) -> None:
+    """Take sources or a base out of the database and the index. Your files are not touched.
 
-    from otklik.bot import indexing
-    from otklik.bot.model_choice import model_in_use
-    from otklik.bot.situations import situations
-    from otklik.corpus_tools.reading import list_sources
-    from otklik.database import describe
-    from otklik.index import catalogue, gpu
-    from otklik.ranker.model_folder import BUNDLED, read_card
+    A SOURCE is a name from `otklik status --sources`, or the path or URL of a mined file, archive or folder.
+    """
+    from otklik.bot.indexing import update_index
+    from otklik.corpus_tools import removal
+    from otklik.corpus_tools.reading import check_bases
+    from otklik.workers import process_pool
 
-    with opened_home() as (home, engine):
-        model = read_card(model_in_use(home)).id
-        index = catalogue.load(home.index, indexing.stamp(engine, model))
-        bases: dict[str, Counter[str]] = {}
-        for source in list_sources(engine):
-            counts = {"sources": 1, "dialogues": source.dialogues, "pairs": source.pairs, "sayable": source.sayable}
-            bases.setdefault(source.base, Counter()).update(counts)
-        facts: dict[str, Any] = {
-            "home": str(home.path),
-            "database": describe(engine),
-            "model": model,
-            "bundled_model": read_card(BUNDLED).id,
-            "index": "current" if indexing.is_current(index, indexing.wanted_spans(engine)) else "behind the database",
-            "search_device": "gpu" if gpu.available() else "cpu",
-            "starter_situations": len(situations()),
-        }
-    if as_json:
-        click.echo(msgspec.json.encode(facts | {"bases": {name: dict(counts) for name, counts in bases.items()}}))
-        return
-    for name, value in facts.items():
-        click.echo(f"{name.replace('_', ' ').capitalize():20}{value}")
-    if bases:
-        click.echo()
-        rows = [(name, *counts.values()) for name, counts in bases.items()]
-        table(["Base", "Sources", "Dialogues", "Pairs", "May be said"], rows)
+    if "" in names or not (names or base):
+        raise click.UsageError("name a source, or a base with --base")
+    with (
+        opened_home() as (home, engine),
+        home.writing(say_waiting),
+        process_pool() as pool,
+        progress_bars() as progress,
+    ):
+        check_bases(engine, [base] if base else [])
+        files, pairs = removal.remove_sources(engine, names, base) if names else removal.remove_base(engine, base or "")
+        update_index(home, engine, pool, progress)
+    table(["Removed", ""], [("sources", files), ("pairs", pairs)])
 
 
 @click.command()

@@ -4,16 +4,18 @@ import hashlib
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import pairwise
 from pathlib import Path
 
 import msgspec
 
-from otklik.corpus_tools import filters
-from otklik.corpus_tools.formats import readers
+from otklik.corpus_tools import filters, formats, sketch
+from otklik.corpus_tools.dialogue import Dialogue, Options, Turn
 from otklik.corpus_tools.inputs import Input, Problem
 from otklik.errors import BadFile
 
-Row = tuple[int, int, str | None, str, str | None]  # position, line, speaker, text, unfit
+Row = tuple[int, int, str | None, str | None, str | None, str, str | None]
+"""position, line, speaker, gender, sender, text, unfit"""
 
 
 @dataclass
@@ -21,7 +23,25 @@ class Extracted:
     spool: Path
     dialogues: int = 0
     pairs: int = 0
+    characters: int = 0
     unfit: Counter[str] = field(default_factory=Counter)
+    senders: set[str] = field(default_factory=set)
+    sample: list[int] = field(default_factory=list)
+
+    def add(self, dialogue: Dialogue) -> list[Row]:
+        rows: list[Row] = [
+            (at, turn.line, turn.speaker, turn.gender, turn.sender, turn.text, _why_unfit(turn) if at else None)
+            for at, turn in enumerate(dialogue)
+        ]
+        self.dialogues += 1
+        self.pairs += len(rows) - 1
+        self.characters += sum(len(turn.text) for turn in dialogue)
+        self.unfit.update(row[-1] for row in rows if row[-1])
+        self.senders.update(turn.sender for turn in dialogue if turn.sender)
+        self.sample += [sketch.pair_hash(prompt.text, reply.text) for prompt, reply in pairwise(dialogue)]
+        if len(self.sample) > 100 * sketch.SIZE:
+            self.sample = sketch.sample(self.sample)
+        return rows
 
     def rows(self) -> Iterator[Row]:
         decoder = msgspec.json.Decoder(list[Row])
@@ -32,7 +52,7 @@ class Extracted:
 
 def fingerprint(file: Input) -> str | Problem:
     """Equal for files that would give the same lines."""
-    digest = hashlib.sha256(f"{filters.VERSION}{file.suffix}".encode())
+    digest = hashlib.sha256(f"{filters.VERSION}{file.suffix}{file.chat}".encode(errors="replace"))
     try:
         with file.open() as stream:
             while block := stream.read(1 << 20):
@@ -47,15 +67,15 @@ def extract(task: tuple[Input, Path]) -> Extracted | Problem:
     result = Extracted(spool)
     try:
         with spool.open("wb") as output, file.open() as stream:
-            for dialogue in readers()[file.suffix](stream):
-                rows = [
-                    (position, turn.line, turn.speaker, turn.text, filters.why_unfit(turn.text) if position else None)
-                    for position, turn in enumerate(dialogue)
-                ]
-                output.write(msgspec.json.encode(rows) + b"\n")
-                result.dialogues += 1
-                result.pairs += len(rows) - 1
-                result.unfit.update(reason for *_, reason in rows if reason)
+            for dialogue in formats.read(file.suffix, stream, Options(file.chat)):
+                output.write(msgspec.json.encode(result.add(dialogue)) + b"\n")
     except BadFile as error:
         return Problem(str(file), str(error))
+    except Exception as error:  # a parser's fault on one odd file must not cost the rest of a long run
+        return Problem(str(file), f"the reader failed on it ({type(error).__name__}: {error}); please report this")
+    result.sample = sketch.sample(result.sample)
     return result
+
+
+def _why_unfit(turn: Turn) -> str | None:
+    return filters.contact_details.__name__ if turn.personal else filters.why_unfit(turn.text)

@@ -15,6 +15,12 @@ _CYRILLIC = re.compile(r"[а-яёА-ЯЁ]")
 _LETTER = re.compile(r"[^\W\d_]")
 _GARBAGE = re.compile(r"[\ufffd{}<>\[\]|\\^~*]|\(прим\b|[а-яё][a-z]|[a-z][а-яё]")
 _CONTACT = re.compile(r"://|www\.|@\w|\w\.(?:ru|com|org|net|рф|me|io)\b|\d(?:[ ()-]{0,2}\d){6}", re.IGNORECASE)
+_ADDRESS = re.compile(
+    r"\b(?:ул|пр-к?т|просп|пер|наб|бул|мкр|кв|корп)\b\.? ?(?:\d|(?<=\. )[А-ЯЁ]\w+,? (?:д\.? ?|дом )?\d)"
+    r"|\b(?i:улиц[аеыу]|проспект|переул[ок]|бульвар|шоссе|набережн)\w*(?: [А-ЯЁ][\w-]+){0,3},? (?:д\.? ?|дом )?\d"
+    r"|\b(?:д\.|дом|квартира) ?№? ?\d|\b[А-ЯЁ][а-яё]+,? \d+[а-я]?(?:[-/]\d|, ?кв)"
+)
+_DIGIT = re.compile(r"\d")
 _OBSCENE = re.compile(
     r"\b(?:на|по|ни|о|а|за|до|от|под|при)?ху[йеяию]|п[иеё]зд|\bбля(?:[дт]|\b)|бляд"
     r"|\b(?:за|на|по|у|вы|от|отъ|до|пере|при|про|раз|разъ|съ|въ|подъ|объ|долбо|о)?еб(?:[аеиоуыял]|н[уе]|\b)"
@@ -48,6 +54,10 @@ def contact_details(text: str) -> bool:
     return bool(_CONTACT.search(text))
 
 
+def street_address(text: str) -> bool:
+    return bool(_DIGIT.search(text) and _ADDRESS.search(text))
+
+
 def obscene(text: str) -> bool:
     return bool(_OBSCENE.search(fold(text)))
 
@@ -58,7 +68,7 @@ def names_a_stranger(text: str) -> bool:
         opens_sentence, word = found[1] is not None, found[2]
         if _CAPITALISED_OUT_OF_RESPECT.match(word):
             continue
-        if morphology.is_personal_name(word) or not (opens_sentence or morphology.is_known(word)):
+        if (reading := morphology.analyse(word)).personal_name or not (opens_sentence or reading.known):
             return True
     return False
 
@@ -69,6 +79,7 @@ RULES: list[Callable[[str], bool]] = [
     garbled,
     fragment,
     contact_details,
+    street_address,
     obscene,
     names_a_stranger,
 ]

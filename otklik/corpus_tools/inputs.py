@@ -1,59 +1,47 @@
-"""Paths to the files that they stand for: folders are walked and zip archives listed."""
+"""Paths and URLs to the files that they stand for: folders are walked, URLs fetched and archives opened."""
 
 import os
-import zipfile
-import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
-from functools import lru_cache
+from dataclasses import dataclass, replace
+from itertools import count
 from pathlib import Path, PurePosixPath
 from typing import IO
 
-from otklik.corpus_tools.formats import readers
+from otklik.corpus_tools import archives, downloading
+from otklik.corpus_tools.archives import Allowance
+from otklik.corpus_tools.formats import formats
 from otklik.errors import BadFile
-
-# Text packs about 4 to 1 and karaoke subtitles 60 to 1; a bomb packs 1,000 to 1.
-BOMB_RATIO = 200
-BOMB_SIZE = 16 << 20
-
-_READ_ERRORS = (OSError, EOFError, zipfile.BadZipFile, zlib.error, NotImplementedError, UnicodeError)
+from otklik.progress import Progress, silent
 
 
 @dataclass(frozen=True, slots=True)
 class Input:
-    path: Path  # absolute, with links resolved
-    member: str = ""  # its name inside the archive at `path`
-    size: int = 0
+    origin: str  # an absolute path with links resolved, or a URL
+    member: str  # its name inside the archive at `origin`; empty for a loose file
+    name: str  # what replies and exports call it; it leaves out the owner's folders
+    holder: Path  # the file that has its bytes: itself, an unpacked copy, or a zip archive
+    entry: str  # its name in that zip archive
+    size: int
+    chat: str | None = None  # which one to read, if it is an export of several
 
     @property
     def suffix(self) -> str:
-        return PurePosixPath(self.member or self.path.name).suffix.lower()
-
-    @property
-    def name(self) -> str:
-        """What replies and exports call it. It leaves out the owner's folders."""
-        return printable("/".join(filter(None, (self.path.name, self.member))))
+        return PurePosixPath(self.name).suffix.lower()
 
     def __str__(self) -> str:
-        return printable("/".join(filter(None, (str(self.path), self.member))))
+        return "/".join(filter(None, (self.origin, self.member)))
+
+    def inside(self, name: str, holder: Path, entry: str, size: int) -> "Input":
+        member = "/".join(filter(None, (self.member, printable(name))))
+        return Input(self.origin, member, f"{self.name}/{printable(name)}", holder, entry, size)
 
     @contextmanager
     def open(self) -> Iterator[IO[bytes]]:
-        try:
-            with self._open_member() if self.member else self.path.open("rb") as stream:
+        with _named_errors():
+            archive = self.entry and archives.cached_zip(self.holder, self.holder.stat().st_mtime_ns)
+            with archives.open_entry(archive, self.entry) if archive else self.holder.open("rb") as stream:
                 yield stream
-        except _READ_ERRORS as error:
-            raise BadFile(_cause(error)) from None
-
-    def _open_member(self) -> IO[bytes]:
-        archive = _archive(self.path, self.path.stat().st_mtime_ns)
-        entry = archive.getinfo(self.member)
-        if entry.flag_bits & 1:
-            raise BadFile("protected by a password")
-        if entry.file_size > max(BOMB_SIZE, BOMB_RATIO * entry.compress_size):
-            raise BadFile(f"unpacks to over {BOMB_RATIO} times its size, like an archive bomb")
-        return archive.open(entry)
 
 
 @dataclass(frozen=True, slots=True)
@@ -68,16 +56,89 @@ def printable(name: str) -> str:
     return "".join(character if character.isprintable() else ascii(character)[1:-1] for character in name)
 
 
-def find_inputs(paths: Iterable[Path]) -> Iterator[Input | Problem]:
-    seen: set[Path] = set()
-    for given in paths:
-        is_folder = given.is_dir()
-        for path in _walk(given) if is_folder else [given]:
-            if isinstance(path, Problem):
-                yield path
-            elif (real := path.resolve() if os.path.exists(path) else path) not in seen:  # noqa: PTH110 (never raises)
-                seen.add(real)
-                yield from _inspect(real, asked_for=not is_folder)
+def origin(given: str | Path) -> str:
+    if downloading.is_url(str(given)):
+        return printable(downloading.without_login(str(given)))
+    return printable(os.path.realpath(given))
+
+
+class Finder:
+    """What can't be read where it lies is downloaded or unpacked into `scratch`."""
+
+    def __init__(self, scratch: Path, progress: Progress = silent) -> None:
+        self._copies, self._progress = (scratch / f"input-{number}" for number in count()), progress
+
+    def find(self, given: Iterable[str | Path]) -> Iterator[Input | Problem]:
+        seen: set[str] = set()
+        for each in given:
+            is_folder = os.path.isdir(each)  # noqa: PTH112 (Path.is_dir raises on a name as long as some URLs)
+            for found in _walk(Path(each)) if is_folder else [each]:
+                if isinstance(found, Problem):
+                    yield found
+                elif (place := origin(found)) not in seen:
+                    seen.add(place)
+                    try:
+                        file = self._fetch(found, place)
+                        yield from list(self._expand(file, Allowance(file.size), 0, asked_for=not is_folder))
+                    except BadFile as error:
+                        yield Problem(place if downloading.is_url(place) else printable(str(found)), str(error))
+
+    def _fetch(self, given: str | Path, place: str) -> Input:
+        with _named_errors():
+            if downloading.is_url(place):
+                name = downloading.download(str(given), path := next(self._copies), _is_known, self._progress)
+            else:
+                name = (path := Path(os.path.realpath(given))).name
+            size = path.stat().st_size
+        if not path.is_file():
+            raise BadFile("not a regular file")
+        return Input(place, "", printable(name), path, "", size)
+
+    def _expand(self, file: Input, allowance: Allowance, depth: int, asked_for: bool) -> Iterator[Input | Problem]:
+        if file.suffix in formats():
+            yield file
+        elif not _is_known(file.name):
+            yield Problem(str(file), "not a format that can be mined; `otklik mine --help` lists them", asked_for)
+        elif depth == archives.DEEPEST:
+            yield Problem(str(file), f"archives nested over {archives.DEEPEST} deep")
+        else:
+            members = [member for member in self._members(file, allowance) if not _is_hidden(member.member)]
+            if not members:
+                yield Problem(str(file), "the archive is empty")
+            for member in members:
+                try:
+                    yield from list(self._expand(member, allowance, depth + 1, asked_for=False))
+                except BadFile as error:
+                    allowance.spend(0)  # a bomb fails the whole archive; any other cause, just this member
+                    yield Problem(str(member), str(error))
+
+    def _members(self, archive: Input, allowance: Allowance) -> Iterator[Input]:
+        with _named_errors():
+            if archive.entry:
+                with archive.open() as stream:
+                    allowance.copy(stream, copy := next(self._copies))
+                archive = replace(archive, holder=copy, entry="")
+            if archive.suffix == ".zip":
+                entries = archives.cached_zip(archive.holder, archive.holder.stat().st_mtime_ns).infolist()
+                for name, size in sorted(
+                    {each.filename: each.file_size for each in entries if not each.is_dir()}.items()
+                ):
+                    allowance.spend(size)
+                    yield archive.inside(name, archive.holder, name, size)
+                return
+            for name, stream in archives.streamed_members(archive.holder, PurePosixPath(archive.name).name, allowance):
+                copy = next(self._copies)
+                if _is_known(name):
+                    allowance.copy(stream, copy)
+                yield archive.inside(name, copy, "", copy.stat().st_size if _is_known(name) else 0)
+
+
+def _is_known(name: str) -> bool:
+    return name.lower().endswith((*formats(), *archives.SUFFIXES))
+
+
+def _is_hidden(name: str) -> bool:
+    return any((part.startswith(".") and part != "..") or part == "__MACOSX" for part in PurePosixPath(name).parts)
 
 
 def _walk(folder: Path) -> Iterator[Path | Problem]:
@@ -85,47 +146,12 @@ def _walk(folder: Path) -> Iterator[Path | Problem]:
     for parent, folders, files in os.walk(folder, onerror=errors.append):
         folders[:] = sorted(name for name in folders if not _is_hidden(name))
         yield from (Path(parent, name) for name in sorted(files) if not _is_hidden(name))
-    yield from (Problem(printable(str(error.filename)), _cause(error)) for error in errors)
+    yield from (Problem(printable(str(error.filename)), str(error.strerror)) for error in errors)
 
 
-def _inspect(path: Path, asked_for: bool) -> Iterator[Input | Problem]:
+@contextmanager
+def _named_errors() -> Iterator[None]:
     try:
-        status = path.stat()
-        if not path.is_file():
-            raise OSError("not a regular file")
-        found = [Input(path, size=status.st_size)]
-        if found[0].suffix == ".zip":
-            entries = _archive(path, status.st_mtime_ns).infolist()
-            found = [
-                Input(path, entry.filename, entry.file_size)
-                for entry in sorted(entries, key=lambda entry: entry.filename)
-                if not entry.is_dir() and not any(map(_is_hidden, PurePosixPath(entry.filename).parts))
-            ]
-    except _READ_ERRORS as error:
-        yield Problem(printable(str(path)), _cause(error))
-        return
-    if not found:
-        yield Problem(printable(str(path)), "the archive is empty")
-    for file in found:
-        if file.suffix in readers():
-            yield file
-        else:
-            cause = f"not a format that can be mined ({' '.join(sorted(readers()))}, loose or in a zip)"
-            yield Problem(str(file), cause, failed=asked_for and not file.member)
-
-
-def _is_hidden(name: str) -> bool:
-    return (name.startswith(".") and name != "..") or name == "__MACOSX"
-
-
-@lru_cache(maxsize=1)
-def _archive(path: Path, modified: int) -> zipfile.ZipFile:
-    """Kept open, or an archive of n files would have its directory read n times."""
-    try:  # names that the archive doesn't mark as UTF-8: macOS writes that all the same, Russian Windows cp866
-        return zipfile.ZipFile(path, metadata_encoding="utf-8")
-    except UnicodeDecodeError:
-        return zipfile.ZipFile(path, metadata_encoding="cp866")
-
-
-def _cause(error: Exception) -> str:
-    return (isinstance(error, OSError) and error.strerror) or str(error)
+        yield
+    except archives.ERRORS as error:
+        raise BadFile((isinstance(error, OSError) and error.strerror) or str(error)) from None

@@ -4,14 +4,14 @@ import shutil
 from collections import Counter
 from collections.abc import Callable, Iterable
 from concurrent.futures import Executor
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from sqlalchemy import Engine
 
 from otklik.corpus_tools import store
-from otklik.corpus_tools.extraction import Extracted, extract, fingerprint
-from otklik.corpus_tools.inputs import Input, Problem, find_inputs
+from otklik.corpus_tools.extraction import extract, fingerprint
+from otklik.corpus_tools.inputs import Finder, Input, Problem
 from otklik.progress import Progress, silent
 from otklik.workers import run_in_order
 
@@ -20,96 +20,101 @@ WORTH_WORKERS = 3 << 20  # bytes; less is read sooner than workers start
 
 @dataclass
 class Report:
+    on_problem: Callable[[Problem], None]
     new: int = 0
     changed: int = 0
     unchanged: int = 0
+    duplicates: int = 0
     dialogues: int = 0
     pairs: int = 0
     unfit: Counter[str] = field(default_factory=Counter)
     problems: list[Problem] = field(default_factory=list)
 
+    def complain(self, problem: Problem) -> None:
+        self.problems.append(problem)
+        self.on_problem(problem)
+
 
 def mine(
     engine: Engine,
-    paths: Iterable[Path],
+    given: Iterable[str | Path],
     base: str,
     scratch: Path,
     executor: Executor | None = None,
     progress: Progress = silent,
     on_problem: Callable[[Problem], None] = lambda problem: None,
+    chat: str | None = None,
 ) -> Report:
-    """Store the dialogues of these files, folders and archives. `scratch` is a folder that this run may erase."""
-    report = Report()
-
-    def complain(problem: Problem) -> None:
-        report.problems.append(problem)
-        on_problem(problem)
-
-    files, digests = _survey(paths, progress, complain)
-    known = store.known_files(engine, base)
-    stored, wanted = set(known.values()), set(digests.values())
-    # Of several copies only the first is read.
-    unread = {digest: file for file, digest in reversed(digests.items()) if digest not in stored}
-    tasks = [(file, scratch / digest) for file, digest in digests.items() if unread.get(digest) == file]
-    done, total = 0, sum(file.size for file, _ in tasks)
-    results = run_in_order(executor if total > WORTH_WORKERS and len(tasks) > 1 else None, extract, tasks)
-
-    scratch.mkdir(exist_ok=True)
+    """Store the dialogues of these files, folders, archives and URLs. `scratch` is a folder that this run may erase."""
+    report = Report(on_problem)
+    shutil.rmtree(scratch, ignore_errors=True)
+    scratch.mkdir()
     try:
-        for file, digest in digests.items():
-            before = known.get(store.location(file))
-            if digest in stored:
-                report.unchanged += before in (None, digest)
-                report.changed += before not in (None, digest)
-                if before != digest:
-                    store.store_file(engine, base, file, digest, None, keep=wanted)
-            elif unread[digest] != file:
-                complain(Problem(str(file), f"a copy of {unread[digest]}, which could not be read"))
+        files = []
+        for found in Finder(scratch, progress).find(given):
+            if isinstance(found, Problem):
+                report.complain(found)
             else:
-                progress("Mining", done, total)
-                result = next(results)
-                if isinstance(result, Problem):
-                    complain(result)
-                else:
-                    store.store_file(engine, base, file, digest, result, keep=wanted)
-                    stored.add(digest)
-                    _count(report, result, changed=before is not None)
-                    if not result.pairs:
-                        complain(Problem(str(file), "no dialogue found in it", failed=False))
-                (scratch / digest).unlink(missing_ok=True)
-                progress("Mining", done := done + file.size, total)
+                files.append(replace(found, chat=chat) if found.suffix == ".json" else found)
+        known = store.known_files(engine, base)
+        unopened = tuple(f"{problem.file}/" for problem in report.problems if problem.failed)
+        _store_all(engine, base, _digests(files, report, progress), known, scratch, executor, report, progress)
     finally:
         shutil.rmtree(scratch, ignore_errors=True)
 
-    present = set(map(store.location, files))
-    archives = {path for path, member in present if member}
-    store.forget_files(engine, base, [place for place in known if place[0] in archives and place not in present])
+    present = {(file.origin, file.member) for file in files}
+    archives = {file.origin for file in files if file.member}
+    left = [place for place in known if place[0] in archives and place[:2] not in present]
+    store.forget_files(engine, base, [place for place in left if not "/".join(place).startswith(unopened)])
     return report
 
 
-def _survey(
-    paths: Iterable[Path], progress: Progress, complain: Callable[[Problem], None]
-) -> tuple[list[Input], dict[Input, str]]:
-    """Every file in a known format, and the digests of those that can be opened."""
-    files = []
-    for found in find_inputs(paths):
-        if isinstance(found, Problem):
-            complain(found)
-        else:
-            files.append(found)
+def _digests(files: list[Input], report: Report, progress: Progress) -> dict[Input, str]:
     digests = {}
     for done, file in enumerate(files, 1):
         if isinstance(digest := fingerprint(file), Problem):
-            complain(digest)
+            report.complain(digest)
         else:
             digests[file] = digest
         progress("Checking files", done, len(files))
-    return files, digests
+    return digests
 
 
-def _count(report: Report, extracted: Extracted, changed: bool) -> None:
-    report.changed += changed
-    report.new += not changed
-    report.dialogues += extracted.dialogues
-    report.pairs += extracted.pairs
-    report.unfit += extracted.unfit
+def _store_all(
+    engine: Engine,
+    base: str,
+    digests: dict[Input, str],
+    known: dict[store.Location, str],
+    scratch: Path,
+    executor: Executor | None,
+    report: Report,
+    progress: Progress,
+) -> None:
+    fresh = {file: digest for file, digest in digests.items() if known.get(store.location(file)) != digest}
+    report.unchanged = len(digests) - len(fresh)
+    stored, wanted = store.known_contents(engine, base), set(digests.values())
+    tasks = {file: scratch / f"rows-{number}" for number, file in enumerate(fresh) if fresh[file] not in stored}
+    done, total = 0, sum(file.size for file in tasks)
+    results = run_in_order(executor if total > WORTH_WORKERS and len(tasks) > 1 else None, extract, tasks.items())
+    for file, digest in fresh.items():
+        progress("Mining", done, total or 1)
+        result = next(results) if file in tasks else None
+        if isinstance(result, Problem):
+            report.complain(result)
+        elif original := store.store_file(engine, base, file, digest, result, keep=wanted):
+            report.duplicates += 1
+            report.complain(Problem(str(file), f"the same text as {original}, so it adds nothing", failed=False))
+        elif result is None or digest in stored:
+            report.duplicates += 1
+        else:
+            stored.add(digest)
+            report.changed += store.location(file) in known
+            report.new += store.location(file) not in known
+            report.dialogues += result.dialogues
+            report.pairs += result.pairs
+            report.unfit += result.unfit
+            if not result.pairs:
+                report.complain(Problem(str(file), "no dialogue found in it", failed=False))
+        if file in tasks:
+            tasks[file].unlink(missing_ok=True)
+            progress("Mining", done := done + file.size, total)

@@ -1,32 +1,44 @@
-"""The questions that mining asks of pymorphy3. It is slow, so every answer is cached."""
+"""What mining asks of pymorphy3. It is slow, so every answer is cached."""
 
 from functools import cache, lru_cache
-from typing import Any
+from typing import Any, NamedTuple
+
+from otklik.corpus_tools.dialogue import Gender
 
 _PERSONAL = frozenset({"Name", "Surn", "Patr"})
+_ONE_PERSON = frozenset({"NOUN", "anim", "nomn", "sing"})
+_GENDERS: dict[str | None, Gender] = {"femn": "female", "masc": "male"}
+
+
+class Word(NamedTuple):
+    known: bool
+    part_of_speech: str
+    gender: Gender | None
+    personal_name: bool
+    narrating: bool  # a verb as a narrator uses it: in the past, or in the third person
+    may_be_subject: bool  # can be read as one person in the nominative
 
 
 @cache
 def _analyzer() -> Any:
     from pymorphy3 import MorphAnalyzer
 
-    return MorphAnalyzer()
+    return MorphAnalyzer(result_type=None)  # plain tuples are quicker to make
 
 
 @lru_cache(maxsize=200_000)
-def _grammemes(word: str) -> frozenset[str]:
-    """Of the likeliest reading, with "Unkn" added for a word that the dictionary lacks."""
-    reading = _analyzer().parse(word)[0]
-    return frozenset(reading.tag.grammemes if reading.is_known else reading.tag.grammemes | {"Unkn"})
+def analyse(word: str) -> Word:
+    """By the likeliest reading, except for `may_be_subject`."""
+    analyzer = _analyzer()
+    readings = analyzer.parse(word[:40])
+    form, tag, *_ = readings[0]
+    person = any(score > 0.1 and each.grammemes >= _ONE_PERSON for _, each, _, score, _ in readings)
+    return _word(tag, analyzer.word_is_known(form, strict=True), person)
 
 
-def is_personal_name(word: str) -> bool:
-    return not _PERSONAL.isdisjoint(grammemes := _grammemes(word)) and "Unkn" not in grammemes
-
-
-def is_nominative(word: str) -> bool:
-    return "nomn" in _grammemes(word)
-
-
-def is_known(word: str) -> bool:
-    return "Unkn" not in _grammemes(word)
+@cache
+def _word(tag: Any, known: bool, may_be_subject: bool) -> Word:
+    grammemes, part = tag.grammemes, str(tag.POS or "")
+    narrating = part == "VERB" and ("past" in grammemes or ("3per" in grammemes and "pres" in grammemes))
+    personal = known and not _PERSONAL.isdisjoint(grammemes)
+    return Word(known, part, _GENDERS.get(tag.gender and str(tag.gender)), personal, narrating, may_be_subject)

@@ -1,10 +1,11 @@
 """Reading the bases back: whole dialogues for export and training, pairs for the index and the bot."""
 
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from sqlalchemy import Engine, literal_column, select
+from sqlalchemy import Engine, func, literal_column, select
 
 from otklik.corpus_tools.dialogue import Dialogue, Turn
 from otklik.database import quick_rows
@@ -22,11 +23,8 @@ class Source:
     start: int
     stop: int
     dialogues: int
+    pairs: int
     sayable: int
-
-    @property
-    def pairs(self) -> int:
-        return self.stop - self.start - self.dialogues
 
 
 class Pair(NamedTuple):
@@ -54,7 +52,7 @@ def database_uuid(engine: Engine) -> str:
 
 def list_sources(engine: Engine, only_bases: Collection[str] | None = None) -> list[Source]:
     """In the order in which they were mined."""
-    columns = sources.c["base_id", "name", "start", "stop", "dialogues", "sayable"]
+    columns = sources.c["base_id", "name", "start", "stop", "dialogues", "pairs", "sayable"]
     query = select(bases.c.name, *columns).join_from(sources, bases).order_by(sources.c.id)
     with engine.connect() as connection:
         found = [Source(*row) for row in connection.execute(query)]
@@ -70,18 +68,32 @@ def check_bases(engine: Engine, names: Collection[str], also: Collection[str] = 
 
 
 def dialogues(engine: Engine, source: Source) -> Iterator[Dialogue]:
-    query = select(*turns.c["position", "text", "speaker", "line"]).order_by(turns.c.id)
+    query = select(*turns.c["position", "unfit", "text", "speaker", "line", "gender", "sender"]).order_by(turns.c.id)
     dialogue: Dialogue = []
     for start in range(source.start, source.stop, PAGE):
         with engine.connect() as connection:
             page = connection.execute(query.where(turns.c.id.between(start, min(start + PAGE, source.stop) - 1))).all()
-        for position, text, speaker, line in page:
-            if position == 0 and dialogue:
-                yield dialogue
+        for position, unfit, text, speaker, line, gender, sender in page:
+            if position == 0:
+                yield from [dialogue] * (len(dialogue) > 1)  # erasing a sender can leave a turn alone
                 dialogue = []
-            dialogue.append(Turn(text, speaker, line))
-    if dialogue:
-        yield dialogue
+            dialogue.append(Turn(text, speaker, line, gender, sender, personal=unfit == "contact_details"))
+    yield from [dialogue] * (len(dialogue) > 1)
+
+
+def speakers(engine: Engine, source: Source) -> list[tuple[str, str | None, int]]:
+    """Names with their commonest gender and their lines, the most talkative first."""
+    query = select(turns.c.speaker, turns.c.gender, func.count()).group_by(turns.c.speaker, turns.c.gender)
+    genders: defaultdict[str, Counter[str | None]] = defaultdict(Counter)
+    with engine.connect() as connection:
+        in_source = turns.c.id.between(source.start, source.stop - 1)
+        for name, gender, count in connection.execute(query.where(in_source, turns.c.speaker.is_not(None))):
+            genders[name][gender] = count
+    found = [
+        (name, max(filter(None, each), key=each.__getitem__, default=None), each.total())
+        for name, each in genders.items()
+    ]
+    return sorted(found, key=lambda speaker: (-speaker[2], speaker[0]))
 
 
 def sayable_pairs(engine: Engine, spans: Iterable[tuple[int, int]]) -> Iterator[Pair]:

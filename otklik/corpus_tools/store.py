@@ -1,109 +1,118 @@
-"""Writing to a base. Each function is one transaction, so a file's lines are all there or all absent."""
+"""Writing to a base. Each public function is one transaction, so a file's lines are all there or all absent."""
 
 from collections.abc import Collection
 from pathlib import Path
 
-from sqlalchemy import ColumnElement, Connection, Engine, delete, exists, insert, select, update
+from sqlalchemy import Connection, Engine, delete, func, insert, select, update
 
+from otklik.corpus_tools import removal, sketch
+from otklik.corpus_tools.downloading import is_url
 from otklik.corpus_tools.extraction import Extracted
-from otklik.corpus_tools.inputs import Input, printable
+from otklik.corpus_tools.inputs import Input
 from otklik.database import load_rows, writing
-from otklik.schema import bases, identity, locations, sources, turns
+from otklik.schema import bases, identity, locations, sketches, sources, turns
+
+Location = tuple[str, str, str]  # origin, member, chat
 
 
-def known_files(engine: Engine, base: str) -> dict[tuple[str, str], str]:
-    """The digest of each file in the base, by `location`."""
-    query = select(locations.c.path, locations.c.member, sources.c.digest).select_from(
-        locations.join(sources).join(bases, bases.c.id == sources.c.base_id)
-    )
+def location(file: Input) -> Location:
+    return file.origin, file.member, file.chat or ""
+
+
+def known_files(engine: Engine, base: str) -> dict[Location, str]:
+    """The digest of each file in the base."""
+    query = select(*locations.c["origin", "member", "chat", "digest"]).join(bases).where(bases.c.name == base)
     with engine.connect() as connection:
-        return {
-            (path, member): digest for path, member, digest in connection.execute(query.where(bases.c.name == base))
-        }
+        return {(origin, member, chat): digest for origin, member, chat, digest in connection.execute(query)}
 
 
-def location(file: Input) -> tuple[str, str]:
-    return printable(str(file.path)), printable(file.member)
+def known_contents(engine: Engine, base: str) -> set[str]:
+    with engine.connect() as connection:
+        return set(connection.scalars(select(sources.c.digest).join(bases).where(bases.c.name == base)))
 
 
 def store_file(
     engine: Engine, base: str, file: Input, digest: str, extracted: Extracted | None, keep: Collection[str]
-) -> None:
+) -> str | None:
     """Make `file` stand for the content with this digest, which is either `extracted` or already in the base.
 
-    The lines that it stood for before are deleted, unless a copy still holds them or their digest is in `keep`.
+    If the base has the same text from another file, nothing is added, and that file's name is returned. The lines that
+    `file` stood for before are deleted, unless a copy still holds them or their digest is in `keep`.
     """
-    path, member = location(file)
     with writing(engine) as connection:
         base_id = _base_id(connection, base)
+        here = dict(zip(("origin", "member", "chat"), location(file), strict=True), base_id=base_id)
+        old_id = connection.scalar(select(locations.c.source_id).filter_by(**here))
         source_id = connection.scalar(select(sources.c.id).filter_by(base_id=base_id, digest=digest))
+        original = None
         if source_id is not None:
             _forget_moved_copies(connection, source_id)
-        elif extracted:
-            source_id = _add_source(connection, base_id, file.name, digest, extracted)
+        elif extracted is None:
+            return None  # another writer has just removed it; the next run will mine it
+        elif found := _same_text(connection, base_id, extracted, other_than=old_id):
+            source_id, original = found
         else:
-            return  # another writer has just removed it; the next run will mine it
-        here = delete(locations).filter_by(base_id=base_id, path=path, member=member)
-        old_id = connection.scalar(here.returning(locations.c.source_id))
-        connection.execute(insert(locations).values(base_id=base_id, path=path, member=member, source_id=source_id))
-        if old_id is not None:
-            _delete_unheld_sources(connection, sources.c.id == old_id, keep)
-            _name_after_a_holder(connection, old_id)
-        _name_after_a_holder(connection, source_id)
+            source_id = _add_source(connection, base_id, file.name, digest, extracted)
+        connection.execute(delete(locations).filter_by(**here))
+        connection.execute(insert(locations).values(**here, name=file.name, digest=digest, source_id=source_id))
+        removal.tidy(connection, {source_id, old_id or source_id}, keep)
+        return original
 
 
-def forget_files(engine: Engine, base: str, gone: Collection[tuple[str, str]]) -> None:
+def forget_files(engine: Engine, base: str, gone: Collection[Location]) -> None:
     """Delete these locations, and then every source that no file holds."""
     with writing(engine) as connection:
         base_id = connection.scalar(select(bases.c.id).filter_by(name=base))
-        for path, member in gone:
-            here = delete(locations).filter_by(base_id=base_id, path=path, member=member)
-            for source_id in connection.scalars(here.returning(locations.c.source_id)).all():
-                _name_after_a_holder(connection, source_id)
-        _delete_unheld_sources(connection, sources.c.base_id == base_id, keep=())
+        touched = set(connection.scalars(select(sources.c.id).where(sources.c.base_id == base_id, removal.UNHELD)))
+        for origin, member, chat in gone:
+            here = delete(locations).filter_by(base_id=base_id, origin=origin, member=member, chat=chat)
+            touched.update(connection.scalars(here.returning(locations.c.source_id)))
+        removal.tidy(connection, touched)
+
+
+def _take_ids(connection: Connection, counter: str, count: int = 1) -> int:
+    """The first of `count`. Unlike a sequence, a counter is rolled back, so a killed run leaves no gap."""
+    column = identity.c[counter]
+    return int(
+        connection.execute(update(identity).values({column: column + count}).returning(column)).scalar_one() - count
+    )
 
 
 def _base_id(connection: Connection, name: str) -> int:
-    found: int | None = connection.scalar(select(bases.c.id).filter_by(name=name))
-    return found or connection.execute(insert(bases).values(name=name).returning(bases.c.id)).scalar_one()
+    if (found := connection.scalar(select(bases.c.id).filter_by(name=name))) is None:
+        connection.execute(insert(bases).values(id=(found := _take_ids(connection, "next_id")), name=name))
+    return int(found)
+
+
+def _same_text(
+    connection: Connection, base_id: int, extracted: Extracted, other_than: int | None
+) -> tuple[int, str] | None:
+    """Never the file's own earlier version, or a small edit would change nothing."""
+    query = (
+        select(sources.c.id, sources.c.name)
+        .join(sketches)
+        .where(sketches.c.hash.in_(extracted.sample), sources.c.base_id == base_id, sources.c.id != (other_than or 0))
+        .where(sources.c.characters >= int(extracted.characters / sketch.MOST_MORE), ~removal.UNHELD)
+        .group_by(sources.c.id, sources.c.name)
+        .having(func.count() >= sketch.needed_in_common(len(extracted.sample)))
+    )
+    return connection.execute(query.order_by(sources.c.id).limit(1)).first()
 
 
 def _add_source(connection: Connection, base_id: int, name: str, digest: str, extracted: Extracted) -> int:
     count = extracted.dialogues + extracted.pairs
-    taken = update(identity).values(next_turn_id=identity.c.next_turn_id + count).returning(identity.c.next_turn_id)
-    stop = connection.execute(taken).scalar_one()
-    source = insert(sources).values(
-        base_id=base_id,
-        name=name,
-        digest=digest,
-        start=stop - count,
-        stop=stop,
-        dialogues=extracted.dialogues,
-        sayable=extracted.pairs - extracted.unfit.total(),
-    )
-    source_id: int = connection.execute(source.returning(sources.c.id)).scalar_one()
-    load_rows(connection, turns, ((id, source_id, *row) for id, row in enumerate(extracted.rows(), stop - count)))
+    source_id, start = _take_ids(connection, "next_id"), _take_ids(connection, "next_turn_id", count)
+    counts = {"dialogues": extracted.dialogues, "pairs": extracted.pairs, "characters": extracted.characters}
+    counts |= {"start": start, "stop": start + count, "sayable": extracted.pairs - extracted.unfit.total()}
+    connection.execute(insert(sources).values(id=source_id, base_id=base_id, name=name, digest=digest, **counts))
+    load_rows(connection, sketches, ((each, source_id) for each in extracted.sample))
+    load_rows(connection, turns, ((id, source_id, *row) for id, row in enumerate(extracted.rows(), start)))
+    removal.erase_forgotten(connection, extracted.senders)
     return source_id
 
 
 def _forget_moved_copies(connection: Connection, source_id: int) -> None:
     """A file that has moved must not keep its lines alive from the old place once it changes in the new one."""
-    for path in connection.scalars(select(locations.c.path).filter_by(source_id=source_id).distinct()).all():
-        if not Path(path).exists():
-            connection.execute(delete(locations).filter_by(source_id=source_id, path=path))
-
-
-def _name_after_a_holder(connection: Connection, source_id: int) -> None:
-    """A reply's source must be a file that still has the line."""
-    holders = connection.execute(select(locations.c.path, locations.c.member).filter_by(source_id=source_id))
-    if names := sorted(Input(Path(path), member).name for path, member in holders):
-        stale = update(sources).where(sources.c.id == source_id, sources.c.name.not_in(names[:1000]))
-        connection.execute(stale.values(name=names[0]))
-
-
-def _delete_unheld_sources(connection: Connection, among: ColumnElement[bool], keep: Collection[str]) -> None:
-    unheld = select(sources.c.id, sources.c.digest).where(among, ~exists().where(locations.c.source_id == sources.c.id))
-    for source_id, digest in connection.execute(unheld).all():
-        if digest not in keep:
-            connection.execute(delete(turns).filter_by(source_id=source_id))
-            connection.execute(delete(sources).filter_by(id=source_id))
+    for origin in connection.scalars(select(locations.c.origin).filter_by(source_id=source_id).distinct()).all():
+        if not is_url(origin) and not Path(origin).exists():
+            connection.execute(delete(locations).filter_by(source_id=source_id, origin=origin))

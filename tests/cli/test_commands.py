@@ -7,7 +7,7 @@ from itertools import pairwise
 import pytest
 
 from otklik.home import Home
-from tests.samples import BEES, CHATS, LIGHTHOUSE, texts
+from tests.samples import BEES, BOAT, CHATS, LIGHTHOUSE, texts
 
 
 def records(result):
@@ -51,7 +51,7 @@ def test_export_can_be_mined_back(any_database, otklik, write, tmp_path):
     exported = otklik("export")
     assert records(exported)[-1]["source"] == "story.txt"
     assert records(exported)[-1]["turns"] == [
-        {"text": "Где ключ?", "speaker": "Нина"},
+        {"text": "Где ключ?", "speaker": "Нина", "gender": "female"},
         {"text": "У Олега.", "speaker": None},
     ]
     (file := tmp_path / "export.jsonl").write_bytes(exported.stdout_bytes)
@@ -119,3 +119,37 @@ def test_eval_ranking_prints_the_model_beside_bm25(otklik, tmp_path):
     assert f"{result['bm25']:.1f}" in otklik("eval", "ranking", file).stdout
     file.write_text("\n".join(lines[:99]))
     assert "at least 100 lines" in otklik("eval", "ranking", file, status=1).stderr
+
+
+def test_remove_takes_out_a_source_a_folder_or_a_base_index_included(any_database, otklik, write):
+    first, second = write("one/a.txt", BEES), write("two/a.txt", LIGHTHOUSE)
+    otklik("mine", first, second, write("b.txt", BOAT))
+    otklik("mine", first, "--base", "other")
+    assert "several files" in otklik("remove", "a.txt", status=1).stderr
+    assert "no source" in otklik("remove", "b.txt", "absent.txt", status=1).stderr
+    assert otklik("chat", input=BOAT[0]).stdout.strip() == BOAT[1]
+    otklik("remove", "b.txt", first.parent, "--base", "main")
+    assert [each["turns"][0]["text"] for each in records(otklik("export"))] == [LIGHTHOUSE[0], BEES[0]]
+    assert otklik("chat", input=BOAT[0]).stdout.strip() != BOAT[1]
+    otklik("remove", "--base", "other")
+    otklik("remove", second)
+    assert (otklik("export").stdout, list(Home().index.glob("*.faiss"))) == ("", [])
+
+
+def test_a_dry_run_shows_samples_and_stores_nothing(otklik, write):
+    output = otklik("mine", "--dry-run", write("a.txt", BEES, ["Кто?", "Марья Ивановна."])).stdout
+    assert f"a.txt:2\n  — {BEES[0]}\n  — {BEES[1]}" in output
+    assert "names a stranger" in output
+    assert list(Home().path.iterdir()) == []
+
+
+def test_status_lists_a_books_speakers(any_database, otklik, tmp_path):
+    text = "— Где ключ? — спросила Нина.\n— В саду, — ответил Олег.\n— А сад где?\n— За домом.\n— Иду."
+    (story := tmp_path / "story.txt").write_text(text, "utf-8")
+    otklik("mine", story)
+    listed = json.loads(otklik("status", "--speakers", "--json").stdout)
+    assert [(each["speaker"], each["gender"], each["lines"]) for each in listed] == [
+        ("Нина", "female", 3),
+        ("Олег", "male", 2),
+    ]
+    assert "story.txt" in otklik("status", "--sources").stdout

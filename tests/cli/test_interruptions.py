@@ -13,7 +13,7 @@ def library(tmp_path):
     text = "\n\n".join(path.read_text("utf-8") for path in sorted(CHATS.glob("*.txt"))[:8])
     (folder := tmp_path / "library").mkdir()
     for number in range(16):
-        (folder / f"{number:02}.txt").write_text(f"- Номер?\n- {number}.\n\n{text}", "utf-8")
+        (folder / f"{number:02}.txt").write_text(text.replace("\n- ", f"\n- {number} "), "utf-8")
     return folder
 
 

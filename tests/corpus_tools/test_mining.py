@@ -4,7 +4,7 @@ import pytest
 
 from otklik.corpus_tools import mining, reading
 from otklik.workers import process_pool
-from tests.samples import BEES, BOAT, CHATS, LIGHTHOUSE
+from tests.samples import BEES, BOAT, CHATS, LIGHTHOUSE, zipped
 
 
 @pytest.fixture
@@ -32,7 +32,7 @@ def test_mining_again_or_mining_a_copy_adds_nothing(mine, stored, write):
     file = write("a.txt", LIGHTHOUSE, BEES)
     assert mine(file).pairs == 4
     again = mine(file, write("copy.txt", LIGHTHOUSE, BEES), file.parent)
-    assert (again.pairs, again.unchanged) == (0, 2)
+    assert (again.pairs, again.unchanged, again.duplicates) == (0, 1, 1)
     assert stored() == sorted([LIGHTHOUSE, BEES])
 
 
@@ -106,7 +106,7 @@ def test_bad_files_are_named_and_the_rest_go_on(mine, stored, write):
         ("empty.srt", "the file is ", True),
         ("broken.zip", "File is not ", True),
         ("half.jsonl", "line 2: Inpu", True),
-        ("bomb.zip/книги/bomb.txt", "unpacks to o", True),
+        ("bomb.zip", "unpacks to o", True),
         ("absent.txt", "No such file", True),
         ("narration.txt", "no dialogue ", False),
         ("cover.jpg", "not a format", False),
@@ -125,3 +125,32 @@ def test_workers_store_what_one_process_does(mine, stored, monkeypatch):
     with process_pool() as pool:
         assert mine(CHATS, base="pool", executor=pool).pairs == mine(CHATS, base="alone").pairs > 5000
     assert stored("pool") == stored("alone")
+
+
+def test_a_book_in_another_format_is_a_duplicate_but_a_longer_one_is_not(mine, stored, write):
+    turns = [f"Это реплика номер {number}." for number in range(300)]
+    folder = write("a.txt", turns).parent
+    (folder / "b.html").write_text("".join(f"<p>— {turn.upper()}</p>" for turn in turns[5:]), "utf-8")
+    write("c.txt", turns, [f"А вот и новая глава, строка {number}." for number in range(20)])
+    report = mine(folder)
+    assert (report.new, report.duplicates, report.problems[0].cause) == (
+        2,
+        1,
+        "the same text as a.txt, so it adds nothing",
+    )
+    assert mine(folder).unchanged == 3
+
+
+def test_a_small_edit_of_a_long_file_replaces_it(mine, stored, write):
+    turns = [f"Это реплика номер {number}." for number in range(300)]
+    mine(write("a.txt", turns))
+    mine(write("a.txt", edited := [*turns[:-1], "Исправлено."]))
+    assert stored() == [edited]
+
+
+def test_an_inner_archive_that_went_bad_keeps_its_lines(mine, stored, tmp_path):
+    inner = {"a.txt": "- Да?\n- Нет."}
+    for content in (zipped(inner), b"PK"):
+        (file := tmp_path / "x.zip").write_bytes(zipped({"inner.zip": content, "b.txt": "- Так?\n- Так."}))
+        mine(file)
+        assert len(stored()) == 2

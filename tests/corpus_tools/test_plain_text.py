@@ -4,8 +4,8 @@ import unicodedata
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-
 from otklik.corpus_tools.speech import find_speech, named_speaker
+
 from tests.samples import read, texts
 
 

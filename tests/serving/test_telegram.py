@@ -1,4 +1,5 @@
 import asyncio
+import json
 import time
 
 import pytest
@@ -9,7 +10,7 @@ from hypothesis import strategies as st
 from otklik.bot.telegram import phrases, sending
 from otklik.bot.telegram.chats import Chats
 from otklik.settings import Persona
-from tests.samples import wait_until
+from tests.samples import BEES, export, message, wait_until
 from tests.serving.bot_api import ADMIN, ME, TOKEN, ApiError, BotApi, chat, user
 
 GROUP = -1001234567890123
@@ -117,6 +118,15 @@ def test_reset_starts_afresh_and_forget_erases_the_caller_everywhere(any_databas
     assert (api.ask(5, "/reset"), api.ask(5, "привет")) == (phrases.RESET, hello)
     assert "удалила" in api.ask(5, "/forget")
     assert stored("sender", "message") == [("telegram:6", "у меня есть кот")]
+
+
+def test_forget_erases_the_callers_mined_lines_too(api, start, otklik, tmp_path):
+    (file := tmp_path / "result.json").write_text(json.dumps(export(message(1, 6, BEES[0]), message(2, 5, BEES[1]))))
+    otklik("mine", file)
+    start()
+    assert api.ask(6, BEES[0]) == BEES[1]
+    api.ask(5, "/forget")
+    assert api.ask(7, BEES[0]) != BEES[1]
 
 
 def test_many_chats_run_side_by_side_each_in_order_within_the_limits(api, start):

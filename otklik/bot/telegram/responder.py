@@ -14,6 +14,7 @@ from otklik.bot.messages import Message
 from otklik.bot.persona import fill
 from otklik.bot.telegram import groups, phrases
 from otklik.bot.telegram.addressing import Incoming, chat_name
+from otklik.corpus_tools.removal import forget_sender
 from otklik.text import words
 
 ORDERS = frozenset({"forget", "reset", "chance", "mute"})
@@ -64,6 +65,7 @@ class Responder:
                 self._bot.history.reset(incoming.chat, incoming.sender)
                 return phrases.RESET
             case "forget":
+                await asyncio.to_thread(forget_sender, self._bot.engine, incoming.sender)
                 await asyncio.to_thread(self._bot.history.forget, sender=incoming.sender)
                 return phrases.FORGOTTEN
             case "chance" | "mute":

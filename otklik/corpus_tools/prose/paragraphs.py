@@ -9,6 +9,7 @@ from otklik.text import clean
 DASHES = "-‐‑‒–—―−"
 _WRAP_WIDTHS = range(45, 121)  # a line of this length may have been cut by the margin and not by the author
 _SENTENCE_ENDS = tuple('.!?…:»")”')
+_RUN_OF_SPACES = re.compile(r'[ \xa0\t](?<=[.!?…:»"*].)[ \xa0\t]{2,}(?=\S)')
 _BROKEN_WORD = re.compile(r"[а-яё]-$")
 _HYPHENATED_HEAD = re.compile(r"\b[кК]о[ей]-$")
 _HYPHENATED_TAIL = re.compile(r"(то|нибудь|либо|ка|с|таки|за|под)\b")
@@ -21,10 +22,24 @@ class Paragraph:
     gap: int  # blank lines before it
 
 
+def scene_break() -> Paragraph:
+    """For formats that mark one by structure."""
+    return Paragraph("* * *", 0, 0)
+
+
+def _unpasted(lines: Iterable[str]) -> Iterator[tuple[int, str]]:
+    """Numbered lines. Text pasted from a page can have runs of spaces where its paragraphs ended."""
+    for number, line in enumerate(lines, 1):
+        if len(line) > _WRAP_WIDTHS.stop and _RUN_OF_SPACES.search(line):
+            yield from ((number, part) for part in _RUN_OF_SPACES.split(line))
+        else:
+            yield number, line
+
+
 def paragraphs(lines: Iterable[str]) -> Iterator[Paragraph]:
     parts: list[str] = []
     start = gap = blanks = first_indent = previous_width = 0
-    for number, line in enumerate(lines, 1):
+    for number, line in _unpasted(lines):
         text = clean(line)
         if not text:
             blanks += 1

@@ -1,0 +1,80 @@
+"""`otklik status`"""
+
+from collections import Counter
+from typing import Any
+
+import click
+
+from otklik.cli.display import table
+from otklik.cli.options import home_option, json_option, opened_home
+
+
+@click.command()
+@click.option("--sources", is_flag=True, help="List the mined files instead.")
+@click.option("--speakers", is_flag=True, help="List each file's speakers with their lines instead.")
+@json_option
+@home_option
+def status(sources: bool, speakers: bool, as_json: bool) -> None:
+    """Show the home's database, model, index and bases."""
+    if sources or speakers:
+        _list_sources(speakers, as_json)
+    else:
+        _summarise(as_json)
+
+
+def _list_sources(by_speaker: bool, as_json: bool) -> None:
+    import msgspec
+
+    from otklik.corpus_tools import reading
+
+    rows: list[tuple[object, ...]]
+    with opened_home() as (_, engine):
+        found = reading.list_sources(engine)
+        if by_speaker:
+            header = ["speaker", "gender", "lines", "source", "base"]
+            rows = [(*who, each.name, each.base) for each in found for who in reading.speakers(engine, each)]
+        else:
+            header = ["source", "base", "dialogues", "pairs", "sayable"]
+            rows = [(each.name, each.base, each.dialogues, each.pairs, each.sayable) for each in found]
+    if as_json:
+        click.echo(msgspec.json.encode([dict(zip(header, row, strict=True)) for row in rows]))
+    else:
+        table(list(map(str.capitalize, header)), (["-" if cell is None else cell for cell in row] for row in rows))
+
+
+def _summarise(as_json: bool) -> None:
+    import msgspec
+
+    from otklik.bot import indexing
+    from otklik.bot.model_choice import model_in_use
+    from otklik.bot.situations import situations
+    from otklik.corpus_tools.reading import list_sources
+    from otklik.database import describe
+    from otklik.index import catalogue, gpu
+    from otklik.ranker.model_folder import BUNDLED, read_card
+
+    with opened_home() as (home, engine):
+        model = read_card(model_in_use(home)).id
+        index = catalogue.load(home.index, indexing.stamp(engine, model))
+        bases: dict[str, Counter[str]] = {}
+        for source in list_sources(engine):
+            counts = {"sources": 1, "dialogues": source.dialogues, "pairs": source.pairs, "sayable": source.sayable}
+            bases.setdefault(source.base, Counter()).update(counts)
+        facts: dict[str, Any] = {
+            "home": str(home.path),
+            "database": describe(engine),
+            "model": model,
+            "bundled_model": read_card(BUNDLED).id,
+            "index": "current" if indexing.is_current(index, indexing.wanted_spans(engine)) else "behind the database",
+            "search_device": "gpu" if gpu.available() else "cpu",
+            "starter_situations": len(situations()),
+        }
+    if as_json:
+        click.echo(msgspec.json.encode(facts | {"bases": {name: dict(counts) for name, counts in bases.items()}}))
+        return
+    for name, value in facts.items():
+        click.echo(f"{name.replace('_', ' ').capitalize():20}{value}")
+    if bases:
+        click.echo()
+        rows = [(name, *counts.values()) for name, counts in bases.items()]
+        table(["Base", "Sources", "Dialogues", "Pairs", "May be said"], rows)

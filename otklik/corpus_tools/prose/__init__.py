@@ -1,0 +1,1 @@
+"""Paragraphs of a story to dialogues, whatever file they came from."""

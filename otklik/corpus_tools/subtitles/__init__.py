@@ -1,0 +1,1 @@
+"""Timed cues to dialogues, whatever file they came from."""
