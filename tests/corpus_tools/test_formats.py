@@ -62,8 +62,10 @@ FB2 = f"""<?xml version="1.0" encoding="windows-1251"?>
 <body><section><p>— Кто там?</p></section>
 <section><title><p>Вечер & ночь</p></title><p>—&nbsp;Чаю <emphasis>хочешь</emphasis>?<a type="note">[1]</a></p>
 <empty-line/><p>— {ANSWERED}</p></section></body><body name="notes"><p>— Раз.</p><p>— Два.</p></body></FictionBook>"""
-AO3 = f"""<html><head><title/></head><body><blockquote class="userstuff"><p>— Как вам?</p><p>— Пишите!</p></blockquote>
-<div class="userstuff"><p>— Кто там?</p><hr><p>— Чаю\n<em>хочешь</em>?<br>— {ANSWERED}</p></div><script>"— Да."</script>"""
+AO3 = f"""<html><head><title/></head><body><blockquote class="userstuff">
+<p>— Как вам?</p><p>— Пишите!</p>
+</blockquote><div class="userstuff"><p>— Кто там?</p><hr>
+<p>— Чаю\n<em>хочешь</em>?<br>— {ANSWERED}</p></div><script>"— Да."</script>"""
 SAMLIB = f"""<p>— Меню?<p>— Меню.<!----------- Собственно произведение --------------->{"<dd>Шёл дождь." * 400}
 <dd>&nbsp; - {ASKED}<dd>&nbsp; - {ANSWERED}<!---------------------------------><p>— Комментарий."""
 FICBOOK = f"""*****\r\nЧай\r\n*****\r\n\r\nРейтинг: G\r\nОписание:\r\n- Первая.\r\n\r\n- Работа.\r\n- Моя.\r\n
@@ -260,3 +262,15 @@ def test_a_damaged_file_gives_clean_turns_or_a_refusal(suffix, content, splices)
         for dialogue in texts(suffix, content):
             assert len(dialogue) > 1
             assert all(text and text == clean(text) for text in dialogue)
+
+
+@pytest.mark.parametrize("filler", ["{", "_", "(", "<", "«", ", - ", " ", "а,\n"])
+def test_a_long_run_of_one_mark_is_read_like_any_text(filler):
+    """With a pattern that backtracks, this would not end."""
+    run = "Ну" + filler * 300_000 + "х."
+    for suffix, content in (
+        (".txt", f"- Да.\n- {run}"),
+        (".md", f"- Да.\n- {run}"),
+        (".ass", ASS.replace("За хлебом.", run)),
+    ):
+        assert texts(suffix, content)[0][1].startswith("Ну")

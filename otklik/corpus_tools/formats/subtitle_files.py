@@ -55,4 +55,5 @@ def _cues(file: pysubs2.SSAFile) -> Iterator[Cue]:
     for number, event in enumerate(file, 1):
         if not (event.is_comment or _TYPESETTING.search(event.text) or _UNSPOKEN_STYLE.search(event.style)):
             italic = event.text.startswith(r"{\i1") or (event.style in file.styles and file.styles[event.style].italic)
-            yield Cue(event.plaintext, event.start, event.end, number, clean(event.name) or None, italic)
+            text = event.text.replace(r"\h", " ").replace(r"\N", "\n").replace(r"\n", "\n")
+            yield Cue(text, event.start, event.end, number, clean(event.name) or None, italic)
