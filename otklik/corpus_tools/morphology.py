@@ -7,6 +7,7 @@ from otklik.corpus_tools.dialogue import Gender
 
 _PERSONAL = frozenset({"Name", "Surn", "Patr"})
 _ONE_PERSON = frozenset({"NOUN", "anim", "nomn", "sing"})
+_VERBS_IN_PROSE = frozenset({"начала", "села"})  # the dictionary ranks a noun first
 _GENDERS: dict[str | None, Gender] = {"femn": "female", "masc": "male"}
 
 
@@ -29,11 +30,15 @@ def _analyzer() -> Any:
 @lru_cache(maxsize=200_000)
 def analyse(word: str) -> Word:
     """By the likeliest reading, except for `may_be_subject`."""
+    if (lower := word.lower()) != word:
+        return analyse(lower)
     analyzer = _analyzer()
     readings = analyzer.parse(word[:40])
+    if word in _VERBS_IN_PROSE:
+        readings = [each for each in readings if "VERB" in each[1]]
     form, tag, *_ = readings[0]
     person = any(score > 0.1 and each.grammemes >= _ONE_PERSON for _, each, _, score, _ in readings)
-    return _word(tag, analyzer.word_is_known(form, strict=True), person)
+    return _word(tag, analyzer.word_is_known(form), person)
 
 
 @cache

@@ -1,11 +1,13 @@
 import textwrap
+import time
 import unicodedata
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from otklik.corpus_tools.speech import find_speech, named_speaker
 
+from otklik.corpus_tools.prose.speakers import subject
+from otklik.corpus_tools.prose.speech import find_speech
 from tests.samples import read, texts
 
 
@@ -34,6 +36,21 @@ from tests.samples import read, texts
         ("«Аврора» стояла у причала.", None),
         ("Он вошёл — и замер.", None),
         ("— ...", None),
+        ("", None),
+        ("— Видишь ли, — начала она, — я уезжаю.", "Видишь ли, я уезжаю."),
+        ("— Не отдам, — тихо, но упрямо проговорил худой и бледный мальчик.", "Не отдам."),
+        ("— Сию минуту- с поклоном ответил Фёдор.", "Сию минуту."),
+        ("— Хватит! — и, хлопнув дверью, она выбежала во двор.", "Хватит!"),
+        ("— Вот письмо (он достал конверт), читай.", "Вот письмо, читай."),
+        ("— Я буду краток. (Послышался смех.) Начнём.", "Я буду краток. Начнём."),
+        ("— В Туле (я там жил) тихо.", "В Туле (я там жил) тихо."),
+        ("— Купи хлеба. — И молока тоже.", "Купи хлеба. — И молока тоже."),
+        ("Нина обернулась и сказала: — Закрой окно.", "Закрой окно."),
+        ("Олег вздохнул. — Ладно, — буркнул он, — поехали.", "Ладно, поехали."),
+        ("Сторож крикнул: «Стой, кто идёт?»", "Стой, кто идёт?"),
+        ("Нина подумала: «Пора домой».", None),
+        ("На воротах висела доска: «Злая собака».", None),
+        ("Ждать было нечего. — Сказал он.", None),
     ],
 )
 def test_speech_is_parted_from_the_authors_words(paragraph, spoken):
@@ -42,16 +59,118 @@ def test_speech_is_parted_from_the_authors_words(paragraph, spoken):
 
 
 @pytest.mark.parametrize(
-    ("remark", "speaker"),
+    ("remark", "name", "gender"),
     [
-        ("сказала Нина.", "Нина"),
-        ("тихо ответил Олег Петрович, вставая.", "Олег Петрович"),
-        ("сказал он Нине.", None),
-        ("ответил Олегу старик.", None),
+        ("сказала Нина.", "Нина", "female"),
+        ("тихо ответил Олег Петрович, вставая.", "Олег Петрович", "male"),
+        ("Варвара Ильинична кивнула.", "Варвара Ильинична", "female"),
+        ("сказал он Нине.", None, "male"),
+        ("ответил Олегу старик.", "старик", "male"),
+        ("шепнула Шмыгунову хозяйка.", "хозяйка", "female"),
+        ("спросила я.", "рассказчик", "female"),
+        ("послышалось из-за двери.", None, None),
     ],
 )
-def test_speaker_is_named_only_by_the_subject(remark, speaker):
-    assert named_speaker(remark) == speaker
+def test_speaker_is_named_only_by_the_subject(remark, name, gender):
+    assert subject(remark) == (name, gender)
+
+
+def speakers(*paragraphs):
+    [dialogue] = read(".txt", "\n".join(paragraphs))
+    return [(turn.speaker, turn.gender) for turn in dialogue]
+
+
+NINA, OLEG = ("Нина", "female"), ("Олег", "male")
+
+
+def test_unnamed_turns_alternate_both_ways():
+    assert speakers("— Спишь?", "— Нет, — сказал Олег.", "— Почему? — спросила Нина.", "— Душно.") == [NINA, OLEG] * 2
+
+
+def test_alternation_does_not_cross_genders():
+    assert speakers("— Едем, — сказала Нина.", "— Куда?", "— В лес, — сказал он.")[2] == (None, "male")
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        "Нина отложила книгу. Олег ждал.\n— Иду, — сказала она.",
+        "Стало тихо. Нина крикнула из кухни:\n— Иду.",
+        "Нина встала. — Иду.",
+    ],
+)
+def test_narration_names_the_next_speaker(reply):
+    assert speakers("— Пора, — сказал Олег.", reply) == [OLEG, NINA]
+
+
+def test_a_character_keeps_one_name():
+    opening = "Вошёл Пётр Ильич Зубов, сосед.\n— Можно? — спросил Зубов."
+    first, _, third = speakers(opening, "— Да, — сказала Нина.", "— Спасибо, — сказал Пётр Ильич.")
+    assert first == third == ("Пётр Ильич", "male")
+
+
+def test_two_speeches_run_into_one_paragraph_are_parted():
+    assert texts(".txt", "— Пора ехать. — Рано ещё, — возразил Олег.\n— Нет, пора.") == [
+        ["Пора ехать.", "Рано ещё.", "Нет, пора."]
+    ]
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "is_reply"),
+    [
+        ("— Холодно.", "— Ветер поднялся.", False),
+        ("— Холодно.", "— Терпимо, — возразил он.", True),
+        ("— Холодно, — сказала она.", "— Терпимо, — сказал он.", True),
+        ("— Я замёрзла.", "— А я согрелся.", True),
+        ("— Холодно, — сказал Олег.", "— Надень шапку, Олег.", True),
+        ("— Надень шапку, Олег.", "— Не хочу, — сказал Олег.", True),
+        ("— Где шапка, Олег?", "— Олег, надень её.", False),
+        ("— Вы замёрзли.", "— Тебе показалось.", True),
+        ("— Холодно?", "— Нет, — сказал он.", True),
+        ("— Холодно?", "— Может, чаю?", False),
+        ("— Холодно, — сказал Олег.", "— И темно, — добавил он.", False),
+        ("— Холодно, — сказал Олег.", "— Терпимо.\n— Ну, как знаешь, — сказал Олег.", True),
+        ("— Холодно, — сказал Олег.\n— Терпимо.", "— Зря, — сказал Олег.", True),
+    ],
+)
+def test_a_reply_across_narration_needs_a_reason(before, after, is_reply):
+    dialogues = texts(".txt", f"{before}\nЗа окном темнело.\n{after}")
+    speeches = f"{before}\n{after}".count("\n") + 1
+    assert (list(map(len, dialogues)) == [speeches]) == is_reply
+
+
+def test_one_speaker_is_joined_across_narration():
+    text = "— Поздно, — сказал Олег.\nЧасы пробили полночь.\n— Пора спать, — сказал Олег.\n— Иди."
+    assert texts(".txt", text) == [["Поздно. Пора спать.", "Иди."]]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "— Поздно, — сказал он.\n— Очень поздно, — вздохнул он.",
+        "— Поздно, — сказал Олег.\n— Очень поздно, — повторил он.",
+        "— Ты где был?\nОтвета не было, он молчал.\n— Ну и ладно.",
+    ],
+)
+def test_nobody_answers_himself(text):
+    assert texts(".txt", text) == []
+
+
+@given(
+    st.lists(st.sampled_from([*'—-«»"().,:?! \n', " — ", ". — ", ": «", "сказал он", "Нина", "Да", "я"]), max_size=40)
+)
+def test_odd_text_gives_no_empty_turn(parts):
+    assert all(turn for dialogue in texts(".txt", "— Да.\n" + "".join(parts)) for turn in dialogue)
+
+
+@pytest.mark.parametrize("opening", ["— ", "«", "Он сказал"])
+@pytest.mark.parametrize(
+    "unit", [": «А", ". — Да, — сказал он", ". (", "— ", ", Нина", "\nОн сел.\n— Да, — сказал Олег."]
+)
+def test_repetitive_text_is_read_quickly(opening, unit):
+    start = time.process_time()
+    read(".txt", opening + unit * 20_000)
+    assert time.process_time() - start < 5
 
 
 def test_turns_keep_their_speaker_and_line():
@@ -63,7 +182,7 @@ def test_turns_keep_their_speaker_and_line():
     ]
 
 
-@pytest.mark.parametrize("between", ["* * *", "Глава вторая", "XII", "Он ушёл.\nНастало утро.", "Шли годы. " * 40])
+@pytest.mark.parametrize("between", ["* * *", "Глава вторая", "XII", "Он ушёл.\nНастало утро.", "Шли годы. " * 70])
 def test_no_pair_crosses_a_scene(between):
     assert texts(".txt", f"— Да?\n— Нет.\n{between}\n— Кто там?\n— Свои.") == [["Да?", "Нет."], ["Кто там?", "Свои."]]
 

@@ -14,13 +14,12 @@ from otklik.corpus_tools.prose.speech import Speech, find_speeches
 LONGEST_ASIDE = 600  # characters of narration that one conversation can span
 
 _SCENE_BREAK = re.compile(r"[\W_]*$|[=*#]{2}|[IVXLC\d]+\.?$|(?i:глава|часть|книга|пролог|эпилог)\b.{0,80}$")
-_GOES_ON = re.compile(r"\b(?:продолжа|продолжи|добави|прибави|присовокупи|заключи)л")
-_GOES_ON_UNNAMED = re.compile(rf"{_GOES_ON.pattern}а? (?:она?|я)\b")
-_AFTER_A_PAUSE = re.compile(r"помолча|пауз|молчани|подумав|\b(?:опять|снова|вновь)\b")
+_ADDS = re.compile(r"(?:продолжа|продолжи|добави|прибави)ла? она?\b")
+_GOES_ON = re.compile(r"продолж|бавил|заключи|повтор|помолча|пауз|\b(?:опять|снова|вновь)\b")
 _ANSWERS = re.compile(r"\b(?:отве[чт]|возра[зж]|переби|отозва|подхвати|согласи|откликну|переспроси)")
 _YES_OR_NO = re.compile(r"(?:Да|Нет|Ага|Угу|Конечно|Разумеется|Не знаю|Ничего)[,.!…]|Потому")
 _SILENCE = re.compile(r"(?<!по)(?<!за)молч(?:ал|а\b|ани)|не отве[чт]|[Мм]олчание|ни слова")
-_THE_LISTENER = re.compile(r"(?:Но )?(?:[Тт]от|[Тт]а) (?!же|сам)")
+_HE_OR_SHE = re.compile(r"\bона?\b")
 
 
 class Link(Enum):
@@ -42,10 +41,15 @@ def dialogues(text: Iterable[Paragraph], parting_gap: int | None = None) -> Iter
     """With `parting_gap`, so many blank lines end a conversation."""
     cast = Cast()
     for scene in _scenes(text, parting_gap, cast):
+        if len(scene) < 2:
+            continue
         exchanges = _exchanges(scene, cast)
+        if len(exchanges) > 1:  # who speaks on either side of the narration is the best guide across it
+            for conversation in _runs(scene):
+                alternate([run[0] for run in conversation])
         for before, after in pairwise(exchanges):
             after[0].link = _link_across_narration(before, after, cast)
-        yield from _conversations(scene, cast)
+        yield from _conversations(scene)
 
 
 def _scenes(text: Iterable[Paragraph], parting_gap: int | None, cast: Cast) -> Iterator[list[_Said]]:
@@ -67,7 +71,9 @@ def _scenes(text: Iterable[Paragraph], parting_gap: int | None, cast: Cast) -> I
                 scene = []
             by = cast.subject(speech.remark) if speech.remark else NOBODY
             narration = speech.before or aside or (last.after if last and scene else "")
-            scene.append(_Said(Turn(speech.text, by.name, paragraph.line, by.gender), speech.remark[:60], by, narration))
+            scene.append(
+                _Said(Turn(speech.text, by.name, paragraph.line, by.gender), speech.remark[:60], by, narration)
+            )
             last, aside, parted = speech, "", False
     yield scene
 
@@ -80,7 +86,7 @@ def _is_quotation(speech: Speech, last: Speech | None) -> bool:
 
 
 def _exchanges(scene: list[_Said], cast: Cast) -> list[list[_Said]]:
-    """Runs of speeches that no narration interrupts, with speakers named as far as each run alone can tell."""
+    """Runs of speeches that no narration interrupts."""
     exchanges: list[list[_Said]] = []
     for said in scene:
         if said.narration or not exchanges:
@@ -89,8 +95,6 @@ def _exchanges(scene: list[_Said], cast: Cast) -> list[list[_Said]]:
         else:
             said.link = _link_of_neighbours(exchanges[-1][-1], said)
             exchanges[-1].append(said)
-    for conversation in _runs(scene):
-        alternate([run[0] for run in conversation])
     return exchanges
 
 
@@ -98,54 +102,54 @@ def _name_from_narration(said: _Said, cast: Cast) -> None:
     """«Нина спросила:» names the next speaker, and «сказала она» points back to the last woman who acted."""
     if not said.by.name and (said.by.gender or said.narration.endswith(":")):
         actor = cast.last_actor(said.narration, said.by.gender)
-        said.turn.speaker, said.turn.gender = actor.name, said.by.gender or actor.gender
+        if actor.name and not _is_among(actor.name, cast.addressed(said.turn.text)):
+            said.turn.speaker, said.turn.gender = actor.name, said.by.gender or actor.gender
 
 
 def _link_of_neighbours(last: _Said, said: _Said) -> Link:
     if last.by.name and said.by.name:
         return Link.SAME_SPEAKER if last.by.name == said.by.name else Link.REPLY
-    if said.remark and last.turn.gender == said.by.gender and _GOES_ON_UNNAMED.match(said.remark):
-        return Link.SAME_SPEAKER
+    if said.by.gender and said.by.gender == last.by.gender and _HE_OR_SHE.search(said.remark):
+        if _ADDS.match(said.remark):
+            return Link.SAME_SPEAKER
+        # An author seldom calls two people «он» in a row.
+        if _GOES_ON.search(said.remark) or (not last.by.name and _HE_OR_SHE.search(last.remark)):
+            return Link.NONE
     return Link.REPLY
 
 
 def _link_across_narration(before: list[_Said], after: list[_Said], cast: Cast) -> Link:
-    """After narration the same person speaks again two times in five, so a reply needs a reason."""
+    """After narration it is often the same person again, so a reply needs a reason. The surest come first."""
     last, said = before[-1], after[0]
-    if last.by.name and last.by.name == said.by.name:
-        return Link.SAME_SPEAKER
-    if _ANSWERS.search(said.remark):
-        return Link.REPLY
-    if _genders_differ(last.turn, said.turn):
-        return Link.REPLY
-    if _GOES_ON_UNNAMED.match(said.remark):
-        return Link.SAME_SPEAKER
-    if last.turn.speaker and said.turn.speaker:
-        if same_person(last.turn.speaker, said.turn.speaker):
-            return Link.NONE
+    if last.by.name and said.by.name:
+        return Link.SAME_SPEAKER if same_person(last.by.name, said.by.name) else Link.REPLY
+    if _ANSWERS.search(said.remark) or _genders_differ(last.turn, said.turn):
         return Link.REPLY
     heard_last, hears_now = _listeners(last, before[-2:-1], cast), _listeners(said, after[1:2], cast)
-    if _is_among(last.turn.speaker, hears_now) or _is_among(said.turn.speaker, heard_last):
+    if _is_among(last.turn.speaker, hears_now):
+        return Link.REPLY
+    if not said.by.name and _GOES_ON.search(said.remark):
+        return Link.NONE
+    if _is_among(said.turn.speaker, heard_last):
         return Link.REPLY
     if any(_is_among(name, hears_now) for name in heard_last):
         return Link.NONE
-    if {is_formal(last.turn.text), is_formal(said.turn.text)} == {True, False}:
-        return Link.REPLY
-    if last.turn.text.endswith("?") and _YES_OR_NO.match(said.turn.text):
-        return Link.REPLY
-    if _THE_LISTENER.match(said.narration) and not _SILENCE.search(said.narration):
-        return Link.REPLY
-    if _SILENCE.search(said.narration) or _AFTER_A_PAUSE.search(said.remark):
-        return Link.NONE
-    if said.by.name:
-        return Link.REPLY
-    if last.turn.text.endswith("?") and not said.turn.text.endswith("?"):
-        return Link.REPLY
-    return Link.NONE
+    if last.turn.speaker and said.turn.speaker:
+        return Link.NONE if same_person(last.turn.speaker, said.turn.speaker) else Link.REPLY
+    changes_address = {is_formal(last.turn.text), is_formal(said.turn.text)} == {True, False}
+    return Link.REPLY if changes_address or _answers_a_question(last, said) else Link.NONE
+
+
+def _answers_a_question(last: _Said, said: _Said) -> bool:
+    if not last.turn.text.endswith("?"):
+        return False
+    unanswered = said.turn.text.endswith("?") or _SILENCE.search(said.narration)
+    return bool(_YES_OR_NO.match(said.turn.text)) or not (unanswered or said.remark)
 
 
 def _genders_differ(first: Turn, second: Turn) -> bool:
-    return {turn.gender or own_gender(turn.text) for turn in (first, second)} == {"male", "female"}
+    gender = first.gender or own_gender(first.text)
+    return gender is not None and (second.gender or own_gender(second.text)) not in (None, gender)
 
 
 def _listeners(said: _Said, neighbours: list[_Said], cast: Cast) -> list[str]:
@@ -174,7 +178,7 @@ def _runs(scene: list[_Said]) -> list[list[list[Turn]]]:
     return conversations
 
 
-def _conversations(scene: list[_Said], cast: Cast) -> Iterator[Dialogue]:
+def _conversations(scene: list[_Said]) -> Iterator[Dialogue]:
     for conversation in _runs(scene):
         if len(conversation) > 1:
             dialogue = list(map(joined, conversation))

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from functools import lru_cache
 
 from otklik.corpus_tools.morphology import analyse
 from otklik.corpus_tools.prose.paragraphs import DASHES
@@ -10,24 +11,32 @@ _QUOTES = '«»"“”„'
 _ENDS = tuple(".!?…")
 # The author's words start or end at a dash that follows punctuation, or, in careless text, has a space on one side.
 _SEAM = re.compile(
-    rf"[{DASHES}](?:(?<=[,.!?…;:{_QUOTES})].)|(?<=[,.!?…;:{_QUOTES})] .)|(?<=\w-)(?= \w)|(?<=\w -)(?=\w))[{DASHES}]{{0,2}} ?"
+    rf"[{DASHES}](?:(?<=[,.!?…;:{_QUOTES})].)|(?<=[,.!?…;:{_QUOTES})] .)"
+    rf"|(?<=\w-)(?= \w)|(?<=\w -)(?=\w))[{DASHES}]{{0,2}} ?"
 )
 _WORD = re.compile(r"[а-яёА-ЯЁ]+(?:-[а-яё]+)?")
 _CLAUSE = re.compile(r"[^,.;:!?…(]{0,120}")
 _SPEAKING = re.compile(
     r"сказ|говор|отве[чт]|спр[оа]|кри[кч]|клик|клиц|шеп[нтч]|борм|молв|заме[тч]|продолж|бав[ил]|повтор|возра[зж]|переби|произн"
-    r"|объя|обра[тщ]и?а?[елю]|подхват|заключ|ворч|бурк|лепет|отрез|отозв|твер[дж]|усмех|хохот|смея|улыб|вздох|нач[аи]н?а?л|вопи"
+    r"|объя|обра[тщ]и?а?[елю]|подхват|заключ|ворч|бурк|лепет|отрез|отозв|твер[дж]|усмех|хохот|смея|улыб|вздох|нач[аи]н?а?л|вопи|\b(?:у?вер[яи]|наста[ия]ва|уточн|поясн|поинтерес|хмык|фырк|прошип)"
 )
 _SPEAKER_WORDS = frozenset("я мы ты вы меня мне нас нам тебя тебе вас вам мой моя мое ваш ваша твой твоя".split())  # noqa: SIM905
 _CONNECTIVES = frozenset(
-    "а но что чтоб чтобы это то да ну вот ведь если или нет когда хоть потому может ли у".split()
-)  # noqa: SIM905
-_TALK = re.compile(r"[?!]|\b(?:[Тт]ы|[Вв]ы|теб[яе]|ва[смш]\w*)\b|-с\b")
+    "а но что чтоб чтобы это то да ну вот ведь если или нет когда хоть потому может ли у".split()  # noqa: SIM905
+)
+_SECOND_PERSON = re.compile(r"[ТтВв](?<!\w.)(?:ы\b|(?<=т)еб[яе]\b|(?<=в)а[смш])")
+_DEFERENCE = re.compile(r"-с\b")
 _IN_QUOTES = re.compile(r"«[^«»]*»|\"[^\"]*\"")
-_THOUGHT = re.compile(r"дума[ле]|мысл|мелькн|пронесл|про себя|(?<!на)писал|прочи?[её]т|чувств|тревож|решил|вспомн")
+_THOUGHT = re.compile(
+    r"дум(?:а[ле]|ыв)|мысл|мелькн|пронесл|про себя|(?<!на)писал|прочи?[её]т|чувств|тревож|решил|вспомн"
+)
 _BRACKETS = re.compile(r" ?\(([^()]{1,200})\)")
 _GOES_ON_AFTER_BRACKETS = re.compile(r"\. \([^()]*\)\.? (?=[А-ЯЁ])")
-_OPENS_MIDWAY = re.compile(rf"[.:] [{DASHES}]{{1,2}} (?=[А-ЯЁ])|: (?=«[А-ЯЁ][^«»]*»\.?$)")
+# Two patterns, because one that starts with a fixed character is found several times faster.
+_OPENS_AFTER_STOP = re.compile(rf"\. [{DASHES}]{{1,2}} (?=[А-ЯЁ])")
+_OPENS_AFTER_COLON = re.compile(rf": (?:[{DASHES}]{{1,2}} |(?=«))(?=«?[А-ЯЁ])")
+_LONGEST_LEAD = 400  # characters of narration to search for a speech that opens midway
+_NOT_A_NEWCOMER = re.compile(r"бавил|продолж|заключ|снова|опять|говорит|^\w+ (?:она?|я)\b")
 
 
 @dataclass(slots=True)
@@ -45,10 +54,12 @@ def find_speech(paragraph: str) -> Speech | None:
 
 def find_speeches(paragraph: str) -> list[Speech]:
     """More than one only where the break between two paragraphs was lost."""
-    quoted = paragraph[0] in _QUOTES
+    quoted = paragraph[:1] in _QUOTES
     if not quoted and paragraph[0] not in DASHES:
         return _speeches_after_narration(paragraph)
     first, *pieces = map(str.strip, _SEAM.split(paragraph.lstrip(DASHES + " ")))
+    if not pieces:
+        return [speech] if (speech := _speech([first], "", quoted)) else []
     speeches: list[Speech | None] = []
     spoken, remark, speaking = [first], "", True
     depth = first.count("«") - first.count("»")
@@ -87,17 +98,18 @@ def _speech(spoken: list[str], remark: str, quoted: bool, closing: str = "") -> 
 
 
 def _speeches_after_narration(paragraph: str) -> list[Speech]:
-    """«Нина вздохнула. — Пойдём» and «Нина сказала: «Пойдём»»."""
-    opening = _OPENS_MIDWAY.search(paragraph)
-    if not opening:
+    """«Нина вздохнула. — Пойдём», or the same with a colon and a dash or quotation marks."""
+    opening = _OPENS_AFTER_STOP.search(paragraph, 0, _LONGEST_LEAD)
+    opening = _OPENS_AFTER_COLON.search(paragraph, 0, opening.start() if opening else _LONGEST_LEAD) or opening
+    if not opening or not paragraph[0].isupper():
         return []
     before, rest = paragraph[: opening.start() + 1], paragraph[opening.start() + 2 :]
     lead = before.rpartition(". ")[2][-200:]
-    if before.count("«") > before.count("»") or _THOUGHT.search(lead) or _sounds_spoken(lead):
+    if rest[0] in _QUOTES and (rest.count("«") > 1 or not rest.endswith(("»", "»."))):
         return []
-    if rest[0] in _QUOTES and not _SPEAKING.search(lead[-60:]):
+    if before.count("«") > before.count("»") or not _may_introduce_speech(lead, quoted=rest[0] in _QUOTES):
         return []
-    if not any(analyse(word).narrating for word in _WORD.findall(lead)) or _is_authors(paragraph[opening.end() :], lead, False):
+    if _is_authors(paragraph[opening.end() :], lead, is_first=False):
         return []
     speeches = find_speeches(rest)
     for speech in speeches[:1]:
@@ -105,25 +117,40 @@ def _speeches_after_narration(paragraph: str) -> list[Speech]:
     return speeches
 
 
+def _may_introduce_speech(sentence: str, quoted: bool) -> bool:
+    """Quotation marks also hold signs and thoughts, so they need a verb of speaking."""
+    if _THOUGHT.search(sentence) or _sounds_spoken(sentence):
+        return False
+    words = _WORD.findall(sentence)
+    return any(analyse(word).narrating for word in words if not quoted or _tells_of_speaking(word))
+
+
 def _is_anothers(spoken: list[str], remark: str) -> bool:
     """«— Пора. — Рано, — возразил Олег»: a dash between two sentences, and then a remark on the second."""
     if len(spoken) < 3 or spoken[-2] != "—":
         return False
-    return spoken[-3].endswith(_ENDS) and spoken[-1][0].isupper() and remark[0].islower()
+    between_sentences = spoken[-3].endswith(_ENDS) and spoken[-1][0].isupper()
+    return between_sentences and remark[0].islower() and not _NOT_A_NEWCOMER.search(remark[:40])
+
+
+def first_clause(text: str) -> str:
+    """Where a remark has its verb and its subject."""
+    clause = _CLAUSE.match(text)
+    return clause[0] if clause else ""
 
 
 def opening_words(text: str) -> list[str]:
-    """Those of the first clause, where a remark has its verb and its subject."""
-    clause = _CLAUSE.match(text)
-    return _WORD.findall(clause[0] if clause else "")[:9]
+    return _WORD.findall(first_clause(text))[:9]
 
 
 def _is_authors(piece: str, spoken_before: str, is_first: bool) -> bool:
+    if piece[0].islower() and _tells_of_speaking(first := piece.partition(" ")[0][:40]) and analyse(first).narrating:
+        return True  # «— сказал он», by far the commonest
     words = opening_words(piece)
     verb = next((at for at, word in enumerate(words) if analyse(word).narrating or word == "говорю"), None)
     before = [word.lower() for word in words[:verb]]
-    of_speaking = verb is not None and bool(_SPEAKING.search(words[verb].lower()))
-    if of_speaking and not before and piece[0].islower():
+    of_speaking = verb is not None and _tells_of_speaking(words[verb])
+    if piece[0].islower() and of_speaking and (not before or _has_verb_before_subject(piece)):
         return True
     if spoken_before[-1:].isalnum():  # with no punctuation to go by, nothing less than «сказал он» is sure enough
         return False
@@ -146,8 +173,20 @@ def _has_verb_before_subject(piece: str) -> bool:
         if word in _SPEAKER_WORDS or (not at and word in _CONNECTIVES):
             return False
         if analyse(word).narrating:
-            return any(each != "я" and _is_subject(each) for each in words[at + 1 : at + 4]) and not _sounds_spoken(piece[:80])
+            subject_follows = any(each != "я" and _is_subject(each) for each in words[at + 1 : at + 4])
+            tells_manner = at > 0 and _tells_of_speaking(word) and all(map(_is_manner, words[:at]))
+            return bool(subject_follows or tells_manner) and not _sounds_spoken(piece[:80])
     return False
+
+
+@lru_cache(maxsize=10_000)
+def _tells_of_speaking(verb: str) -> bool:
+    return bool(_SPEAKING.search(verb.lower()))
+
+
+def _is_manner(word: str) -> bool:
+    """«тихо, но твёрдо» or «запинаясь»."""
+    return word in ("и", "но") or analyse(word).part_of_speech in ("ADVB", "GRND")
 
 
 def _narrates_after_a_sentence(piece: str, spoken_before: str) -> bool:
@@ -166,7 +205,8 @@ def _is_subject(word: str) -> bool:
 
 
 def _sounds_spoken(text: str) -> bool:
-    return bool(_TALK.search(_IN_QUOTES.sub("", text[:300])))
+    text = _IN_QUOTES.sub("", text[:300])
+    return "?" in text or "!" in text or bool(_SECOND_PERSON.search(text) or _DEFERENCE.search(text))
 
 
 def _is_stage_direction(aside: str) -> bool:
@@ -174,6 +214,8 @@ def _is_stage_direction(aside: str) -> bool:
     words = _WORD.findall(aside)[:6]
     if _sounds_spoken(aside) or not _SPEAKER_WORDS.isdisjoint(map(str.lower, words)):
         return False
+    if aside[0].isupper() and aside.endswith("."):  # «(Послышался смех.)»
+        return any(analyse(word).narrating for word in words)
     has_subject = any(
         word.lower() in ("он", "она") or (word[0].isupper() and analyse(word).may_be_subject) for word in words
     )
