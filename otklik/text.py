@@ -10,7 +10,10 @@ _WORD = re.compile(r"[^\W_]+")
 
 def clean(text: str) -> str:
     """One line with single spaces, without control characters, stress marks or anything a database refuses."""
-    return " ".join(unicodedata.normalize("NFC", _INVISIBLE.sub("", text)).replace("\u0301", "").split())
+    line = " ".join(text.split())
+    if line.isprintable() and "\u0301" not in line:  # nearly always, and it spares the slow pattern
+        return unicodedata.normalize("NFC", line)
+    return " ".join(unicodedata.normalize("NFC", _INVISIBLE.sub("", line)).replace("\u0301", "").split())
 
 
 def fold(text: str) -> str:

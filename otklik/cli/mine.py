@@ -94,6 +94,7 @@ def _summarise(report: "Report", title: str) -> None:
         ("changed files", report.changed),
         ("files already mined", report.unchanged),
         ("duplicate files", report.duplicates),
+        ("files gone from their archive", report.gone),
         ("files that failed", sum(problem.failed for problem in report.problems)),
         ("dialogues", report.dialogues),
         ("pairs", report.pairs),

@@ -15,6 +15,7 @@ Element = etree._Element
 
 _AMPERSAND = re.compile(r"&(?!#|(?:amp|lt|gt|quot|apos);)(\w{1,32};)?")
 _SELF_CLOSED = re.compile(r"<(title|script|style|textarea|iframe)\b[^<>]*/>", re.IGNORECASE)
+_FOOTNOTE = re.compile(r"\[\d{1,4}]")
 _BLOCKS = frozenset("p br div dd dt li tr td blockquote v stanza poem cite pre".split())  # noqa: SIM905
 _BREAKS = frozenset("h1 h2 h3 h4 h5 h6 hr section article body title subtitle".split())  # noqa: SIM905
 
@@ -84,7 +85,7 @@ class _Blocks:
     def _end_block(self, name: str, opening: bool) -> None:
         if name not in _BLOCKS and name not in _BREAKS:
             return
-        text, self._text = "".join(self._text), []
+        text, self._text = _FOOTNOTE.sub("", "".join(self._text)), []
         texts = (
             [each.text for each in paragraphs(text.splitlines())] if name == "pre" and not opening else [clean(text)]
         )

@@ -25,6 +25,7 @@ class Report:
     changed: int = 0
     unchanged: int = 0
     duplicates: int = 0
+    gone: int = 0  # from their archive
     dialogues: int = 0
     pairs: int = 0
     unfit: Counter[str] = field(default_factory=Counter)
@@ -65,7 +66,9 @@ def mine(
     present = {(file.origin, file.member) for file in files}
     archives = {file.origin for file in files if file.member}
     left = [place for place in known if place[0] in archives and place[:2] not in present]
-    store.forget_files(engine, base, [place for place in left if not "/".join(place).startswith(unopened)])
+    gone = [place for place in left if not "/".join(place).startswith(unopened)]
+    store.forget_files(engine, base, gone)
+    report.gone = len(gone)
     return report
 
 

@@ -2,6 +2,7 @@ import json
 import os
 import pty
 import signal
+import time
 from itertools import pairwise
 
 import pytest
@@ -33,6 +34,7 @@ def test_chat_at_a_terminal_prompts_and_leaves_quietly_on_ctrl_c(spawn):
         while seen.decode(errors="ignore").count("Вы: ") < prompts:
             seen += os.read(ours, 4096)
         os.write(ours, "как тебя зовут?\n".encode() * (prompts == 1))
+    time.sleep(1)  # readline loses a signal that comes between its prompt and its wait for a key
     process.send_signal(signal.SIGINT)
     assert (process.communicate(timeout=60)[1], process.returncode) == ("", 0)
     assert "\nМирра: " in seen.decode()

@@ -110,6 +110,11 @@ EVERY_FORMAT = [
     (".shtml", SAMLIB),
     (".html", f"<pre>   - Чаю\nхочешь?\n   - {ANSWERED}</pre>"),
     (".txt", FICBOOK),
+    (".txt", f"=== глава ===\n\nКомментарий к глава\n- Привет!\n- Читайте!\n\n- {ASKED}\n- {ANSWERED}"),
+    (".txt", f"Рейтинг: G\nМетки: чай\n\n- {ASKED}\n- {ANSWERED}\n\nКомментарий к \n\n- Как вам?\n- Жду."),
+    (".md", f"# Сцена\n\n**Нина:** {ASKED}\n\n**Олег:** {ANSWERED}"),
+    (".vtt", f"WEBVTT\n\n00:01.000 --> 00:02.000\n&gt;&gt; {ASKED}\n&gt;&gt; {ANSWERED}"),
+    (".html", f'<p>— {ASKED}<a href="#n">[2]</a><p>— {ANSWERED}'),
     (".txt", f"{'Шёл дождь. ' * 12}    — {ASKED}    — {ANSWERED}"),
     (
         ".txt",

@@ -88,3 +88,8 @@ def test_a_forgotten_sender_stays_forgotten_and_nothing_pairs_across_the_gap(min
     assert [[turn.text for turn in each] for each in reading.dialogues(engine, source)] == [["м1", "м2"], ["м4", "м5"]]
     assert (source.pairs, source.sayable) == (2, 2)
     assert mine(export(*messages, message(6, 1))) == [("м1", "м2"), ("м4", "м5"), ("м5", "м6")]
+
+
+def test_the_chat_with_login_codes_is_never_mined():
+    with pytest.raises(BadFile, match="never mined"):
+        mined(FIRST | {"type": "personal_chat", "id": 777000})

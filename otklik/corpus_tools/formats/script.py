@@ -11,7 +11,7 @@ from otklik.corpus_tools.prose.paragraphs import DASHES
 from otklik.files import read_lines
 from otklik.text import clean
 
-SUFFIXES = (".txt",)
+SUFFIXES = (".txt", ".md")
 
 _LINE = re.compile(
     r"(?:([А-ЯЁA-Z][\w.-]{0,25}(?: [\w.-]{1,25}){0,2}?) ?(?:\([^()]*\))?:"
@@ -22,7 +22,7 @@ _SCENE = re.compile(r"[\W_]*$|(?i:(?:действие|акт|сцена|карт
 
 
 def recognises(head: str) -> bool:
-    lines = [line for line in map(clean, head.splitlines()[:400]) if line]
+    lines = [line for line in map(_plain, head.splitlines()[:400]) if line]
     found = [
         each
         for line in lines
@@ -38,9 +38,14 @@ def read(stream: IO[bytes], options: Options) -> Iterator[Dialogue]:
     return gather(_turns(stream))
 
 
+def _plain(line: str) -> str:
+    """Without the Markdown that makes a name bold or a line a heading."""
+    return clean(line.replace("**", "").lstrip("#"))
+
+
 def _turns(stream: IO[bytes]) -> Iterator[Turn | None]:
     speaker, awaiting = None, False
-    for number, line in enumerate(map(clean, read_lines(stream)), 1):
+    for number, line in enumerate(map(_plain, read_lines(stream)), 1):
         if not line:
             speaker = speaker if awaiting else None  # what follows a blank line without a name is a direction
             continue

@@ -45,7 +45,7 @@ def read(stream: IO[bytes], options: Options) -> Iterator[Dialogue]:
         with warnings.catch_warnings(action="ignore"):
             # pysubs2 reads styles by position, whatever the file's Format line says; only their italics matter here.
             text = text if _STANDARD_STYLES.search(text) else _STYLE.sub("", text)
-            file = pysubs2.SSAFile.from_string(text, name, FRAMES_A_SECOND)
+            file = pysubs2.SSAFile.from_string(text, format_=name, fps=FRAMES_A_SECOND)
     except (pysubs2.Pysubs2Error, ValueError, IndexError, KeyError) as error:
         raise BadFile(f"broken subtitles: {error}") from None
     return turns.dialogues(_cues(file))

@@ -14,7 +14,7 @@ from otklik.text import clean
 
 SUFFIXES = (".json",)
 
-NEVER_MINED = ("verification_codes", "saved_messages")
+NEVER_MINED = frozenset({"verification_codes", "saved_messages", "777000"})  # the id is Telegram's, with login codes
 _CHAT_PLACES = ("", "chats.list.item", "left_chats.list.item")
 _FIELDS = {
     f"{place}.{field}".lstrip("."): field for place in _CHAT_PLACES for field in ("name", "type", "id", "messages")
@@ -64,7 +64,9 @@ def _list_chats(events: Iterable[Event]) -> dict[int, dict[str, str]]:
 def _choose(chats: dict[int, dict[str, str]], wanted: str | None) -> int:
     if not chats:
         raise BadFile("JSON that is not a Telegram export: it has no `messages`")
-    allowed = {number: chat for number, chat in chats.items() if chat.get("type") not in NEVER_MINED}
+    allowed = {
+        number: chat for number, chat in chats.items() if NEVER_MINED.isdisjoint((chat.get("type"), chat.get("id")))
+    }
     if not allowed:
         raise BadFile("saved messages and verification codes are never mined")
     name = clean(wanted or "").casefold()

@@ -13,6 +13,7 @@ from otklik.text import clean
 
 SUFFIXES = (".srt", ".vtt", ".sbv", ".sub", ".txt")
 
+_CHEVRONS = re.compile(r"^(?:>|&gt;){2,3} ?", re.MULTILINE)  # how YouTube marks a new voice
 _VOICE = re.compile(r"<v(?:\.[\w.-]*)? ([^<>]*)>")
 
 
@@ -45,4 +46,4 @@ def _body(lines: list[str], is_vtt: bool, is_last: bool) -> str:
         lines = lines[: lines.index("")]
     elif lines and not is_last and lines[-1].strip().isdigit():
         lines = lines[:-1]
-    return "\n".join(lines).replace("[br]", "\n")
+    return _CHEVRONS.sub("- ", "\n".join(lines).replace("[br]", "\n"))
