@@ -11,7 +11,9 @@ from otklik.text import clean
 LONGEST_PAUSE_MS = 5000  # a longer silence ends a conversation
 
 _CAPTION = re.compile(r"\[[^\[\]]*\]|\([^()]*\)|<[^<>]*>|\{[^{}]*\}|`")
-_NOT_SPEECH = re.compile(r"[♪♫]|https?://|www\.|^(?:субтитры|перевод|переводчик|редактура|тайминг)\b.{0,20}:", re.I)
+_NOT_SPEECH = re.compile(
+    r"[♪♫]|https?://|www\.|^(?:субтитры|перевод|переводчик|редактура|тайминг|примечание|прим)\b.{0,20}:", re.I
+)
 _LABEL = re.compile(r"([А-ЯЁ][А-ЯЁ -]{1,30}): (?=.)")  # «ДЖОН: Стой!»
 _HANGING_WORD = re.compile(r" (?:[вскуои]|на|из|от|до|по|за|для|про|без|со|ко)$")
 _SECOND_VOICE = re.compile(rf"(?:\n|(?<=[.!?…]) ) ?[{DASHES}]+ *")
