@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from functools import lru_cache
 
 from otklik.corpus_tools import morphology
 from otklik.text import fold
@@ -12,7 +13,7 @@ VERSION = 1
 LONGEST_REPLY = 200
 
 _CYRILLIC = re.compile(r"[а-яёА-ЯЁ]")
-_LETTER = re.compile(r"[^\W\d_]")
+_FOREIGN = re.compile(r"[^ -@а-яёА-ЯЁ\W_\d]")  # a letter; the first ranges only make it quicker
 _GARBAGE = re.compile(r"[\ufffd{}<>\[\]|\\^~*]|\(прим\b|[а-яё][a-z]|[a-z][а-яё]")
 _CONTACT = re.compile(r"://|www\.|@\w|\w\.(?:ru|com|org|net|рф|me|io)\b|\d(?:[ ()-]{0,2}\d){6}", re.IGNORECASE)
 _ADDRESS = re.compile(
@@ -39,7 +40,8 @@ def too_long(text: str) -> bool:
 
 
 def not_russian(text: str) -> bool:
-    return len(_CYRILLIC.findall(text)) * 2 < len(_LETTER.findall(text)) or not any(map(str.isalnum, text))
+    foreign = len(_FOREIGN.findall(text))
+    return foreign > len(_CYRILLIC.findall(text)) if foreign else not any(map(str.isalnum, text))
 
 
 def garbled(text: str) -> bool:
@@ -59,7 +61,12 @@ def street_address(text: str) -> bool:
 
 
 def obscene(text: str) -> bool:
-    return bool(_OBSCENE.search(fold(text)))
+    return any(map(_is_obscene_word, text.split()))
+
+
+@lru_cache(maxsize=200_000)
+def _is_obscene_word(word: str) -> bool:
+    return bool(_OBSCENE.search(fold(word)))
 
 
 def names_a_stranger(text: str) -> bool:

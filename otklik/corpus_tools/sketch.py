@@ -11,11 +11,15 @@ MOST_MORE = 1.03  # a file with more text than this many times the other's has s
 _LEAST_SHARED = 0.8
 _FEW = 50  # with fewer pairs than this, each one counts
 
-_NOT_LETTERS = dict.fromkeys(map(ord, " .,;:!?…-–—«»\"“”„'()"))
+_NOT_LETTERS = " .,;:!?…-–—«»\"“”„'()".encode("cp1251")
 
 
 def pair_hash(prompt: str, reply: str) -> int:
-    return crc32(fold(prompt[-60:].translate(_NOT_LETTERS)[-24:] + reply[:60].translate(_NOT_LETTERS)[:24]).encode())
+    """Of the letters on either side of the change of speaker. Deleting from bytes is several times quicker."""
+    before, after = (
+        fold(text).encode("cp1251", "replace").translate(None, _NOT_LETTERS) for text in (prompt[-60:], reply[:60])
+    )
+    return crc32(before[-24:] + after[:24])
 
 
 def sample(hashes: Iterable[int]) -> list[int]:
