@@ -4,8 +4,8 @@ import sys
 
 import click
 
-from otklik.cli.display import progress_bars, table
-from otklik.cli.options import home_option, home_path, opened_home, say_waiting
+from otklik.cli.display import table
+from otklik.cli.options import changing, home_option, home_path, opened_home
 
 
 @click.command()
@@ -41,16 +41,10 @@ def remove(names: tuple[str, ...], base: str | None) -> None:
     from otklik.bot.indexing import update_index
     from otklik.corpus_tools import removal
     from otklik.corpus_tools.reading import check_bases
-    from otklik.workers import process_pool
 
     if "" in names or not (names or base):
         raise click.UsageError("name a source, or a base with --base")
-    with (
-        opened_home() as (home, engine),
-        home.writing(say_waiting),
-        process_pool() as pool,
-        progress_bars() as progress,
-    ):
+    with opened_home() as (home, engine), changing(home) as (pool, progress):
         check_bases(engine, [base] if base else [])
         files, pairs = removal.remove_sources(engine, names, base) if names else removal.remove_base(engine, base or "")
         update_index(home, engine, pool, progress)

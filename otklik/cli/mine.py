@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 import click
 
 from otklik.cli.display import progress_bars, remark, table
-from otklik.cli.options import home_option, opened_home, say_waiting
+from otklik.cli.options import changing, home_option, opened_home
 
 if TYPE_CHECKING:
     from otklik.corpus_tools.inputs import Problem
@@ -41,7 +41,6 @@ def mine(sources: tuple[str, ...], base: str, chat: str | None, dry_run: bool) -
     from otklik.bot.indexing import update_index
     from otklik.bot.situations import STARTER
     from otklik.corpus_tools import mining
-    from otklik.workers import process_pool
 
     if base.lower() == STARTER:
         raise click.BadParameter(f"{STARTER!r} is the bundled base; choose another name", param_hint="--base")
@@ -52,12 +51,7 @@ def mine(sources: tuple[str, ...], base: str, chat: str | None, dry_run: bool) -
     if dry_run:
         report = _try_out(sources, chat)
     else:
-        with (
-            opened_home() as (home, engine),
-            home.writing(say_waiting),
-            process_pool() as pool,
-            progress_bars() as progress,
-        ):
+        with opened_home() as (home, engine), changing(home) as (pool, progress):
             report = mining.mine(engine, sources, base, home.scratch, pool, progress, _name_problem, chat)
             update_index(home, engine, pool, progress)
     _summarise(report, "Dry run: nothing stored" if dry_run else f"Mined into {base}")

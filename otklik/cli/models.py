@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import click
 
 from otklik.cli.display import progress_bars, table
-from otklik.cli.options import home_option, opened_home, say_waiting
+from otklik.cli.options import changing, home_option, opened_home
 
 if TYPE_CHECKING:
     from sqlalchemy import Engine
@@ -91,8 +91,7 @@ def use(name: str) -> None:
 def _switch(home: "Home", engine: "Engine", folder: Path) -> None:
     from otklik.bot.indexing import update_index
     from otklik.ranker.model_folder import read_card
-    from otklik.workers import process_pool
 
-    with home.writing(say_waiting), process_pool() as pool, progress_bars() as progress:
+    with changing(home) as (pool, progress):
         update_index(home, engine, pool, progress, model=folder)
     click.echo(f"The bot now uses model {read_card(folder).id}.")

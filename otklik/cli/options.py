@@ -7,9 +7,12 @@ from typing import TYPE_CHECKING
 
 import click
 
-from otklik.cli.display import remark
+from otklik.cli.display import progress_bars, remark
+from otklik.progress import Progress
 
 if TYPE_CHECKING:
+    from concurrent.futures import Executor
+
     from sqlalchemy import Engine
 
     from otklik.home import Home
@@ -50,5 +53,14 @@ def opened_home() -> Iterator[tuple["Home", "Engine"]]:
         engine.dispose()
 
 
-def say_waiting() -> None:
+@contextmanager
+def changing(home: "Home") -> Iterator[tuple["Executor", Progress]]:
+    """The home's write lock, with workers and progress bars for the job."""
+    from otklik.workers import process_pool
+
+    with home.writing(_say_waiting), process_pool() as pool, progress_bars() as progress:
+        yield pool, progress
+
+
+def _say_waiting() -> None:
     remark("Waiting for another otklik command that is changing this home…")

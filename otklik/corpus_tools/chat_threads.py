@@ -9,7 +9,7 @@ from typing import Any
 import msgspec
 from msgspec import UNSET, Struct
 
-from otklik.corpus_tools.dialogue import Dialogue, Turn, joined
+from otklik.corpus_tools.dialogue import Dialogue, Turn, dialogue_of
 from otklik.text import clean
 
 GROUP_PAUSE = 300  # seconds after which a message with no reply link answers nothing
@@ -59,8 +59,7 @@ class _Thread:
     time: float = 0
 
     def restart(self, *runs: list[Turn]) -> Iterator[Dialogue]:
-        if len(self.runs) > 1:
-            yield list(map(joined, self.runs))
+        yield from dialogue_of(self.runs)
         self.runs = list(runs)
 
 

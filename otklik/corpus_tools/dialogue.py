@@ -25,7 +25,7 @@ class Turn:
 Dialogue = list[Turn]
 
 
-def joined(run: list[Turn]) -> Turn:
+def _joined(run: list[Turn]) -> Turn:
     if len(run) == 1:
         return run[0]
     return replace(run[0], text=" ".join(turn.text for turn in run), personal=any(turn.personal for turn in run))
@@ -36,15 +36,16 @@ def gather(turns: Iterable[Turn | None], join: bool = True) -> Iterator[Dialogue
     runs: list[list[Turn]] = []
     for turn in turns:
         if turn is None:
-            yield from _finish(runs)
+            yield from dialogue_of(runs)
             runs = []
         elif join and runs and turn.speaker and turn.speaker == runs[-1][0].speaker:
             runs[-1].append(turn)
         else:
             runs.append([turn])
-    yield from _finish(runs)
+    yield from dialogue_of(runs)
 
 
-def _finish(runs: list[list[Turn]]) -> Iterator[Dialogue]:
+def dialogue_of(runs: list[list[Turn]]) -> Iterator[Dialogue]:
+    """A turn for each run of one speaker's lines; nothing if they make no pair."""
     if len(runs) > 1:
-        yield list(map(joined, runs))
+        yield list(map(_joined, runs))

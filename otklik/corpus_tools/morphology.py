@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from otklik.corpus_tools.dialogue import Gender
 
-_PERSONAL = frozenset({"Name", "Surn", "Patr"})
+PERSONAL = frozenset({"Name", "Surn", "Patr"})
 _ONE_PERSON = frozenset({"NOUN", "anim", "nomn", "sing"})
 _VERBS_IN_PROSE = frozenset({"начала", "села"})  # the dictionary ranks a noun first
 _GENDERS: dict[str | None, Gender] = {"femn": "female", "masc": "male"}
@@ -21,7 +21,7 @@ class Word(NamedTuple):
 
 
 @cache
-def _analyzer() -> Any:
+def load_analyzer() -> Any:
     from pymorphy3 import MorphAnalyzer
 
     return MorphAnalyzer(result_type=None)  # plain tuples are quicker to make
@@ -32,7 +32,7 @@ def analyse(word: str) -> Word:
     """By the likeliest reading, except for `may_be_subject`."""
     if (lower := word.lower()) != word:
         return analyse(lower)
-    analyzer = _analyzer()
+    analyzer = load_analyzer()
     readings = analyzer.parse(word[:40])
     if word in _VERBS_IN_PROSE:
         readings = [each for each in readings if "VERB" in each[1]]
@@ -45,5 +45,5 @@ def analyse(word: str) -> Word:
 def _word(tag: Any, known: bool, may_be_subject: bool) -> Word:
     grammemes, part = tag.grammemes, str(tag.POS or "")
     narrating = part == "VERB" and ("past" in grammemes or ("3per" in grammemes and "pres" in grammemes))
-    personal = known and not _PERSONAL.isdisjoint(grammemes)
+    personal = known and not PERSONAL.isdisjoint(grammemes)
     return Word(known, part, _GENDERS.get(tag.gender and str(tag.gender)), personal, narrating, may_be_subject)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from enum import Enum
 from itertools import pairwise
 
-from otklik.corpus_tools.dialogue import Dialogue, Turn, joined
+from otklik.corpus_tools.dialogue import Dialogue, Turn, dialogue_of
 from otklik.corpus_tools.prose.paragraphs import Paragraph
 from otklik.corpus_tools.prose.speakers import NOBODY, Cast, Subject, alternate, is_formal, own_gender, same_person
 from otklik.corpus_tools.prose.speech import Speech, find_speeches
@@ -180,7 +180,6 @@ def _runs(scene: list[_Said]) -> list[list[list[Turn]]]:
 
 def _conversations(scene: list[_Said]) -> Iterator[Dialogue]:
     for conversation in _runs(scene):
-        if len(conversation) > 1:
-            dialogue = list(map(joined, conversation))
+        for dialogue in dialogue_of(conversation):
             alternate(dialogue)
             yield dialogue

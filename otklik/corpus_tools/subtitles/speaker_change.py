@@ -18,6 +18,7 @@ import numpy as np
 from numpy.typing import NDArray
 from safetensors.numpy import load_file
 
+from otklik.corpus_tools.morphology import PERSONAL, load_analyzer
 from otklik.corpus_tools.subtitles.cues import Cue
 from otklik.text import fold
 
@@ -131,8 +132,8 @@ def _features(tokens: list[str], words: list[str]) -> list[int]:
 
 @lru_cache(maxsize=1 << 16)
 def _grammar(word: str) -> str:
-    tag = _analyzer().tag(word[-30:])[0]
-    if tag.grammemes & {"Name", "Surn", "Patr"}:
+    tag = load_analyzer().tag(word[-30:])[0]
+    if tag.grammemes & PERSONAL:
         return f"name {tag.case}"
     gender = tag.gender if tag.POS in ("VERB", "ADJS", "PRTS") else None  # only these give a person's gender away
     return f"{tag.POS} {tag.person} {tag.mood} {tag.tense} {tag.number} {gender} {tag.case == 'nomn'}"
@@ -147,13 +148,6 @@ def _gender(text: str) -> int:
 def _looks_written(text: str) -> bool:
     """Signs, titles and songs come in quotation marks or without a full stop."""
     return text[0] in '«"' or text[-1].isalnum()
-
-
-@cache
-def _analyzer() -> Any:
-    from pymorphy3 import MorphAnalyzer
-
-    return MorphAnalyzer()
 
 
 @cache
