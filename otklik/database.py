@@ -7,7 +7,20 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
 
-from sqlalchemy import URL, Connection, Engine, Table, create_engine, event, func, inspect, make_url, select, text
+from sqlalchemy import (
+    URL,
+    Connection,
+    Engine,
+    Table,
+    create_engine,
+    event,
+    func,
+    inspect,
+    make_url,
+    select,
+    text,
+    update,
+)
 from sqlalchemy.exc import ArgumentError, DBAPIError
 
 from otklik import schema
@@ -52,6 +65,13 @@ def writing(engine: Engine) -> Iterator[Connection]:
         else:
             connection.execute(select(func.pg_advisory_xact_lock(_WRITE_LOCK)))
         yield connection
+
+
+def take_ids(connection: Connection, counter: str, count: int = 1) -> int:
+    """The first of `count`. Unlike a sequence, a counter is rolled back, so a killed run leaves no gap."""
+    column = schema.identity.c[counter]
+    advance = update(schema.identity).values({column: column + count}).returning(column)
+    return int(connection.execute(advance).scalar_one() - count)
 
 
 def load_rows(connection: Connection, table: Table, rows: Iterable[Sequence[Any]]) -> None:

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import IO, TypeVar
 
 import msgspec
+import yaml
 
 from otklik.errors import BadFile
 
@@ -18,6 +19,8 @@ T = TypeVar("T")
 ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp1251", "koi8_r", "cp866"]
 LONGEST_LINE = 4_000_000
 LARGEST_WHOLE_FILE = 64 << 20
+DEEPEST_YAML = 20
+YAML_LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)  # it makes only strings, so «да» and 42 stay text
 
 
 def _encoding(sample: bytes) -> str:
@@ -77,6 +80,19 @@ def read_json_lines(stream: IO[bytes], shape: type[T]) -> Iterator[tuple[int, T]
                 yield number, decoder.decode(line)
             except (msgspec.DecodeError, RecursionError) as error:
                 raise BadFile(f"line {number}: {error}") from None
+
+
+def yaml_events(text: str) -> Iterator[tuple[int, yaml.Event]]:
+    """Each with how deep it is."""
+    depth = 0
+    try:
+        for event in yaml.parse(text, YAML_LOADER):
+            depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
+            if depth > DEEPEST_YAML:
+                raise BadFile(f"nested over {DEEPEST_YAML} levels deep")
+            yield depth, event
+    except yaml.YAMLError as error:
+        raise BadFile(f"broken YAML: {' '.join(str(error).split())}") from None
 
 
 @contextmanager

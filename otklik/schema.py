@@ -1,7 +1,9 @@
 """The tables. A change here needs a migration in `otklik/migrations/versions` and a new `REVISION`."""
 
 from sqlalchemy import (
+    JSON,
     BigInteger,
+    Boolean,
     Column,
     Float,
     ForeignKey,
@@ -11,15 +13,17 @@ from sqlalchemy import (
     Table,
     Text,
     UniqueConstraint,
+    false,
     text,
 )
 
-REVISION = "0001"
+REVISION = "0003"
 
 # SQLite makes a column its row id only if the type is spelt INTEGER, which has 64 bits there.
 Id = BigInteger().with_variant(Integer, "sqlite")
 
 _HAS_SENDER = text("sender IS NOT NULL")
+_HAS_SPEAKER = text("speaker IS NOT NULL")
 
 metadata = MetaData()
 
@@ -28,8 +32,10 @@ identity = Table(
     metadata,
     Column("uuid", Text, primary_key=True),  # stamps the index, so that it is never used with another database
     Column("secret", Text, nullable=False),  # signs sessions, so that every server on this database knows them
-    Column("next_id", Id, nullable=False),  # for bases and sources
+    Column("next_id", Id, nullable=False),  # for bases, sources and topics
     Column("next_turn_id", Id, nullable=False),
+    Column("teachings", Id, nullable=False, server_default="0"),  # counts changes to `topics`, for running bots
+    Column("bannings", Id, nullable=False, server_default="0"),
 )
 
 bases = Table(
@@ -37,6 +43,8 @@ bases = Table(
     metadata,
     Column("id", Id, primary_key=True, autoincrement=False),
     Column("name", Text, nullable=False, unique=True),
+    Column("swearing_allowed", Boolean, nullable=False, server_default=false()),
+    Column("judged_by", Text, nullable=False, server_default=""),  # the rules that set its turns' `unfit` and `voice`
 )
 
 sources = Table(
@@ -86,6 +94,8 @@ turns = Table(
     Column("sender", Text),  # as in `exchanges`
     Column("text", Text, nullable=False),
     Column("unfit", Text),  # the rule that forbids saying it
+    Column("voice", Integer, nullable=False, server_default="0"),  # see corpus_tools.voice
+    Index("ix_turns_speaker", "speaker", sqlite_where=_HAS_SPEAKER, postgresql_where=_HAS_SPEAKER),
     Index("ix_turns_sender", "sender", sqlite_where=_HAS_SENDER, postgresql_where=_HAS_SENDER),
 )
 
@@ -107,8 +117,25 @@ exchanges = Table(
     Column("reply_id", Text, nullable=False),
     Column("kind", Text, nullable=False),  # the reply's; "reset" marks where a chat started afresh
     Column("rating", Integer),  # 1 or -1
+    Column("handled", Boolean, nullable=False, server_default=false()),  # the owner has taken it out of the inbox
     Index("ix_exchanges_chat", "chat", "id"),
     sqlite_autoincrement=True,
+)
+
+topics = Table(
+    "topics",  # taught answers; see bot.faq.topics.Topic
+    metadata,
+    Column("id", Id, primary_key=True, autoincrement=False),
+    Column("teaching", Id, nullable=False),
+    *(Column(name, Text, nullable=False) for name in ("origin", "place", "answer", "file_answer", "lost_edit")),
+    *(Column(name, JSON, nullable=False) for name in ("questions", "file_questions")),
+)
+
+bans = Table(
+    "bans",
+    metadata,
+    Column("key", Text, primary_key=True),
+    Column("text", Text, nullable=False),
 )
 
 telegram_groups = Table(

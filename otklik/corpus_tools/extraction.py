@@ -14,13 +14,17 @@ from otklik.corpus_tools.dialogue import Dialogue, Options, Turn
 from otklik.corpus_tools.inputs import Input, Problem
 from otklik.errors import BadFile
 
-Row = tuple[int, int, str | None, str | None, str | None, str, str | None]
-"""position, line, speaker, gender, sender, text, unfit"""
+Row = tuple[int, int, str | None, str | None, str | None, str, str | None, int]
+"""position, line, speaker, gender, sender, text, unfit, voice"""
+
+READERS_VERSION = 1
+"""Raise it when a reader changes: mining a file again then replaces its lines."""
 
 
 @dataclass
 class Extracted:
     spool: Path
+    swearing_allowed: bool
     dialogues: int = 0
     pairs: int = 0
     characters: int = 0
@@ -30,13 +34,13 @@ class Extracted:
 
     def add(self, dialogue: Dialogue) -> list[Row]:
         rows: list[Row] = [
-            (at, turn.line, turn.speaker, turn.gender, turn.sender, turn.text, _why_unfit(turn) if at else None)
+            (at, turn.line, turn.speaker, turn.gender, turn.sender, turn.text, *self._flags(at, turn))
             for at, turn in enumerate(dialogue)
         ]
         self.dialogues += 1
         self.pairs += len(rows) - 1
         self.characters += sum(len(turn.text) for turn in dialogue)
-        self.unfit.update(row[-1] for row in rows if row[-1])
+        self.unfit.update(row[-2] for row in rows if row[-2])
         self.senders.update(turn.sender for turn in dialogue if turn.sender)
         self.sample += [sketch.pair_hash(prompt.text, reply.text) for prompt, reply in pairwise(dialogue)]
         if len(self.sample) > 100 * sketch.SIZE:
@@ -49,10 +53,13 @@ class Extracted:
             for line in file:
                 yield from decoder.decode(line)
 
+    def _flags(self, position: int, turn: Turn) -> tuple[str | None, int]:
+        return filters.judge(turn.text, turn.personal, self.swearing_allowed) if position else (None, 0)
+
 
 def fingerprint(file: Input) -> str | Problem:
     """Equal for files that would give the same lines."""
-    digest = hashlib.sha256(f"{filters.VERSION}{file.suffix}{file.chat}".encode(errors="replace"))
+    digest = hashlib.sha256(f"{READERS_VERSION}{file.suffix}{file.chat}".encode(errors="replace"))
     try:
         with file.open() as stream:
             while block := stream.read(1 << 20):
@@ -62,9 +69,9 @@ def fingerprint(file: Input) -> str | Problem:
     return digest.hexdigest() if file.size else Problem(str(file), "the file is empty")
 
 
-def extract(task: tuple[Input, Path]) -> Extracted | Problem:
-    file, spool = task
-    result = Extracted(spool)
+def extract(task: tuple[Input, Path, bool]) -> Extracted | Problem:
+    file, spool, swearing_allowed = task
+    result = Extracted(spool, swearing_allowed)
     try:
         with spool.open("wb") as output, file.open() as stream:
             for dialogue in formats.read(file.suffix, stream, Options(file.chat)):
@@ -75,7 +82,3 @@ def extract(task: tuple[Input, Path]) -> Extracted | Problem:
         return Problem(str(file), f"the reader failed on it ({type(error).__name__}: {error}); please report this")
     result.sample = sketch.sample(result.sample)
     return result
-
-
-def _why_unfit(turn: Turn) -> str | None:
-    return filters.contact_details.__name__ if turn.personal else filters.why_unfit(turn.text)

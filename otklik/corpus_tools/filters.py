@@ -2,13 +2,13 @@
 
 import re
 from collections.abc import Callable
-from functools import lru_cache
 
 from otklik.corpus_tools import morphology
-from otklik.text import fold
+from otklik.corpus_tools.safety import toxicity, word_check
+from otklik.corpus_tools.voice import voice_of
 
-VERSION = 1
-"""Raise it when a reader or a rule changes: mining a file again then replaces its lines."""
+VERSION = 2
+"""Raise it when a rule, the toxicity weights or `voice` change: stored lines are then judged again."""
 
 LONGEST_REPLY = 200
 
@@ -22,13 +22,6 @@ _ADDRESS = re.compile(
     r"|\b(?:д\.|дом|квартира) ?№? ?\d|\b[А-ЯЁ][а-яё]+,? \d+[а-я]?(?:[-/]\d|, ?кв)"
 )
 _DIGIT = re.compile(r"\d")
-_OBSCENE = re.compile(
-    r"\b(?:на|по|ни|о|а|за|до|от|под|при)?ху[йеяию]|п[иеё]зд|\bбля(?:[дт]|\b)|бляд"
-    r"|\b(?:за|на|по|у|вы|от|отъ|до|пере|при|про|раз|разъ|съ|въ|подъ|объ|долбо|о)?еб(?:[аеиоуыял]|н[уе]|\b)"
-    r"|\bмуд(?:ак|ач|ил|озвон)|\bпид[оа]?р|залуп|\bсу(?:к[аиуе]|кой|чк[аиуе]|чар\w*)\b|\bг[ао]ндон|\bшлюх|жоп[аеуыо]"
-    r"|\b(?:по|от|за|вы|пере)?трах(?:а|н)|\bг[оа]вн|дерьм|минет|дроч|\bсекс|\b(?:на|по|обо|за|вы)?сра[тлнк]|\bхер\b"
-    r"|\b(?:на|по)хер|[а-я]\*+[а-я]|\b[бхп]\.\.+[а-я]"
-)
 _CAPITALISED = re.compile(r"(^\W*|[.!?…:«\"]\W*)?\b([А-ЯЁ][а-яё]+)")
 _CAPITALISED_OUT_OF_RESPECT = re.compile(
     r"(?:Вы|Ва[смш]\w*|Ты|Теб[яе]|Бо[гж]\w*|Господ\w+|Христ\w+|Нов\w+|Рождеств\w)$"
@@ -60,15 +53,6 @@ def street_address(text: str) -> bool:
     return bool(_DIGIT.search(text) and _ADDRESS.search(text))
 
 
-def obscene(text: str) -> bool:
-    return any(map(_is_obscene_word, text.split()))
-
-
-@lru_cache(maxsize=200_000)
-def _is_obscene_word(word: str) -> bool:
-    return bool(_OBSCENE.search(fold(word)))
-
-
 def names_a_stranger(text: str) -> bool:
     """«Спроси у Марьи Ивановны» means nothing outside its book; «Я живу в Москве» does."""
     for found in _CAPITALISED.finditer(text):
@@ -87,10 +71,21 @@ RULES: list[Callable[[str], bool]] = [
     fragment,
     contact_details,
     street_address,
-    obscene,
     names_a_stranger,
 ]
 
 
-def why_unfit(text: str) -> str | None:
-    return next((rule.__name__ for rule in RULES if rule(text)), None)
+def why_unfit(text: str, swearing_allowed: bool = False) -> str | None:
+    if broken := next((rule.__name__ for rule in RULES if rule(text)), None):
+        return broken
+    if offences := word_check.offences(text):
+        if not swearing_allowed or offences != {"swearing"}:
+            return "hateful" if "slur" in offences else "obscene"
+        text = " ".join(word for word in text.split() if not word_check.offence(word))  # the classifier knows them too
+    return "toxic" if toxicity.is_toxic(text) else None
+
+
+def judge(text: str, personal: bool, swearing_allowed: bool) -> tuple[str | None, int]:
+    """The flags that are stored with a reply: why it is unfit, or else its voice."""
+    unfit = contact_details.__name__ if personal else why_unfit(text, swearing_allowed)
+    return unfit, 0 if unfit else voice_of(text)

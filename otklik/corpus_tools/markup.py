@@ -16,8 +16,8 @@ Element = etree._Element
 _AMPERSAND = re.compile(r"&(?!#|(?:amp|lt|gt|quot|apos);)(\w{1,32};)?")
 _SELF_CLOSED = re.compile(r"<(title|script|style|textarea|iframe)\b[^<>]*/>", re.IGNORECASE)
 _FOOTNOTE = re.compile(r"\[\d{1,4}]")
-_BLOCKS = frozenset("p br div dd dt li tr td blockquote v stanza poem cite pre".split())  # noqa: SIM905
-_BREAKS = frozenset("h1 h2 h3 h4 h5 h6 hr section article body title subtitle".split())  # noqa: SIM905
+_BLOCKS = frozenset("p br div dd dt li tr td blockquote v stanza poem cite pre".split())
+_BREAKS = frozenset("h1 h2 h3 h4 h5 h6 hr section article body title subtitle".split())
 
 Skip = Callable[[str, Mapping[str, str]], bool]
 

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from sqlalchemy import Engine
 
-from otklik.corpus_tools import store
+from otklik.corpus_tools import judging, store
 from otklik.corpus_tools.extraction import extract, fingerprint
 from otklik.corpus_tools.inputs import Finder, Input, Problem
 from otklik.progress import Progress, silent
@@ -45,8 +45,12 @@ def mine(
     progress: Progress = silent,
     on_problem: Callable[[Problem], None] = lambda problem: None,
     chat: str | None = None,
+    swearing: bool | None = None,
 ) -> Report:
-    """Store the dialogues of these files, folders, archives and URLs. `scratch` is a folder that this run may erase."""
+    """Store the dialogues of these files, folders, archives and URLs. `scratch` is a folder that this run may erase.
+
+    `swearing` allows or forbids it in the whole base from now on.
+    """
     report = Report(on_problem)
     shutil.rmtree(scratch, ignore_errors=True)
     scratch.mkdir()
@@ -59,7 +63,8 @@ def mine(
                 files.append(replace(found, chat=chat) if found.suffix == ".json" else found)
         known = store.known_files(engine, base)
         unopened = tuple(f"{problem.file}/" for problem in report.problems if problem.failed)
-        _store_all(engine, base, _digests(files, report, progress), known, scratch, executor, report, progress)
+        digests, allowed = _digests(files, report, progress), judging.settle_swearing(engine, base, swearing)
+        _store_all(engine, base, digests, known, allowed, scratch, executor, report, progress)
     finally:
         shutil.rmtree(scratch, ignore_errors=True)
 
@@ -88,6 +93,7 @@ def _store_all(
     base: str,
     digests: dict[Input, str],
     known: dict[store.Location, str],
+    swearing_allowed: bool,
     scratch: Path,
     executor: Executor | None,
     report: Report,
@@ -98,7 +104,8 @@ def _store_all(
     stored, wanted = store.known_contents(engine, base), set(digests.values())
     tasks = {file: scratch / f"rows-{number}" for number, file in enumerate(fresh) if fresh[file] not in stored}
     done, total = 0, sum(file.size for file in tasks)
-    results = run_in_order(executor if total > WORTH_WORKERS and len(tasks) > 1 else None, extract, tasks.items())
+    work = ((file, spool, swearing_allowed) for file, spool in tasks.items())
+    results = run_in_order(executor if total > WORTH_WORKERS and len(tasks) > 1 else None, extract, work)
     for file, digest in fresh.items():
         progress("Mining", done, total or 1)
         result = next(results) if file in tasks else None

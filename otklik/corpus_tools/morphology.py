@@ -4,6 +4,7 @@ from functools import cache, lru_cache
 from typing import Any, NamedTuple
 
 from otklik.corpus_tools.dialogue import Gender
+from otklik.text import load_analyzer
 
 PERSONAL = frozenset({"Name", "Surn", "Patr"})
 _ONE_PERSON = frozenset({"NOUN", "anim", "nomn", "sing"})
@@ -18,13 +19,6 @@ class Word(NamedTuple):
     personal_name: bool
     narrating: bool  # a verb as a narrator uses it: in the past, or in the third person
     may_be_subject: bool  # can be read as one person in the nominative
-
-
-@cache
-def load_analyzer() -> Any:
-    from pymorphy3 import MorphAnalyzer
-
-    return MorphAnalyzer(result_type=None)  # plain tuples are quicker to make
 
 
 @lru_cache(maxsize=200_000)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from sqlalchemy import Engine, func, literal_column, select
 
-from otklik.corpus_tools.dialogue import Dialogue, Turn
+from otklik.corpus_tools.dialogue import Dialogue, Gender, Turn
 from otklik.database import quick_rows
 from otklik.errors import OtklikError
 from otklik.schema import bases, identity, sources, turns
@@ -17,8 +17,8 @@ PAGE = 4096  # rows; reading in pages keeps no transaction open while the caller
 
 @dataclass(frozen=True, slots=True)
 class Source:
+    id: int
     base: str
-    base_id: int
     name: str
     start: int
     stop: int
@@ -34,13 +34,23 @@ class Pair(NamedTuple):
     speaker: str | None
     source: str
     line: int
+    voice: int
+
+
+class Spoken(NamedTuple):
+    """What one speaker said that may be said again."""
+
+    pairs: list[Pair]
+    gender: Gender | None
+    real_person: bool
 
 
 _prompts = turns.alias("prompts")
-_PAIRS = select(turns.c.id, _prompts.c.text, turns.c.text, turns.c.speaker, sources.c.name, turns.c.line).select_from(
-    turns.join(_prompts, _prompts.c.id == turns.c.id - literal_column("1")).join(
-        sources, sources.c.id == turns.c.source_id
-    )
+_PAIRS = (
+    select(turns.c.id, _prompts.c.text, turns.c.text, turns.c.speaker, sources.c.name, turns.c.line, turns.c.voice)
+    .join_from(turns, _prompts, _prompts.c.id == turns.c.id - literal_column("1"))
+    .join(sources, sources.c.id == turns.c.source_id)
+    .where(turns.c.position > literal_column("0"), turns.c.unfit.is_(None))
 )
 _PAIRS_SQL = str(_PAIRS)
 
@@ -52,8 +62,8 @@ def database_uuid(engine: Engine) -> str:
 
 def list_sources(engine: Engine, only_bases: Collection[str] | None = None) -> list[Source]:
     """In the order in which they were mined."""
-    columns = sources.c["base_id", "name", "start", "stop", "dialogues", "pairs", "sayable"]
-    query = select(bases.c.name, *columns).join_from(sources, bases).order_by(sources.c.id)
+    columns = sources.c["name", "start", "stop", "dialogues", "pairs", "sayable"]
+    query = select(sources.c.id, bases.c.name, *columns).join_from(sources, bases).order_by(sources.c.id)
     with engine.connect() as connection:
         found = [Source(*row) for row in connection.execute(query)]
     return [source for source in found if only_bases is None or source.base in only_bases]
@@ -98,7 +108,7 @@ def speakers(engine: Engine, source: Source) -> list[tuple[str, str | None, int]
 
 def sayable_pairs(engine: Engine, spans: Iterable[tuple[int, int]]) -> Iterator[Pair]:
     """The pairs whose reply may be said and has an id in one of the half-open spans."""
-    query = _PAIRS.where(turns.c.position > 0, turns.c.unfit.is_(None)).order_by(turns.c.id)
+    query = _PAIRS.order_by(turns.c.id)
     for first, stop in spans:
         for start in range(first, stop, PAGE):
             last = min(start + PAGE, stop) - 1
@@ -108,10 +118,26 @@ def sayable_pairs(engine: Engine, spans: Iterable[tuple[int, int]]) -> Iterator[
             yield from map(Pair._make, page)
 
 
+def speaker_names(engine: Engine) -> list[str]:
+    with engine.connect() as connection:
+        return list(connection.scalars(select(turns.c.speaker).where(turns.c.speaker.is_not(None)).distinct()))
+
+
+def spoken_by(engine: Engine, names: Collection[str], only_bases: Collection[str] | None) -> Spoken:
+    query = _PAIRS.add_columns(turns.c.gender, turns.c.sender).where(turns.c.speaker.in_(names)).order_by(turns.c.id)
+    if only_bases is not None:
+        query = query.join(bases, bases.c.id == sources.c.base_id).where(bases.c.name.in_(only_bases))
+    with engine.connect() as connection:
+        rows = connection.execute(query).all()
+    genders = Counter(row.gender for row in rows if row.gender)
+    pairs = [Pair._make(row[:-2]) for row in rows]
+    return Spoken(pairs, max(genders, key=genders.__getitem__, default=None), any(row.sender for row in rows))
+
+
 def pairs_by_id(engine: Engine, ids: Collection[int]) -> dict[int, Pair]:
-    """Ids that are no longer in the database are left out."""
+    """Ids that are no longer in the database, or may no longer be said, are left out."""
     if not ids:
         return {}
     listed = ",".join(f"{id:d}" for id in ids)
-    [rows] = quick_rows(engine, f"{_PAIRS_SQL} WHERE turns.id IN ({listed})")
+    [rows] = quick_rows(engine, f"{_PAIRS_SQL} AND turns.id IN ({listed})")
     return {row[0]: Pair._make(row) for row in rows}

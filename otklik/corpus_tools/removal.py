@@ -92,10 +92,14 @@ def _erase_lines(connection: Connection, sender: str) -> bool:
         update(turns).where(turns.c.id.in_(select(theirs.c.id + 1).filter_by(sender=sender))).values(position=0)
     )
     touched = set(connection.scalars(delete(turns).filter_by(sender=sender).returning(turns.c.source_id)))
+    recount(connection, touched)
+    return bool(touched)
+
+
+def recount(connection: Connection, source_ids: Iterable[int]) -> None:
     is_reply = turns.c.position > 0
     tests = {"dialogues": ~is_reply, "pairs": is_reply, "sayable": is_reply & turns.c.unfit.is_(None)}
     counting = select(*(func.count(case((test, 1))).label(name) for name, test in tests.items())).select_from(turns)
-    for source_id in touched:
+    for source_id in source_ids:
         counts = connection.execute(counting.where(turns.c.source_id == source_id)).one()
         connection.execute(update(sources).filter_by(id=source_id).values(counts._asdict()))
-    return bool(touched)

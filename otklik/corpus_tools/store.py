@@ -3,14 +3,14 @@
 from collections.abc import Collection
 from pathlib import Path
 
-from sqlalchemy import Connection, Engine, delete, func, insert, select, update
+from sqlalchemy import Connection, Engine, delete, func, insert, select
 
-from otklik.corpus_tools import removal, sketch
+from otklik.corpus_tools import judging, removal, sketch
 from otklik.corpus_tools.downloading import is_url
 from otklik.corpus_tools.extraction import Extracted
 from otklik.corpus_tools.inputs import Input
-from otklik.database import load_rows, writing
-from otklik.schema import bases, identity, locations, sketches, sources, turns
+from otklik.database import load_rows, take_ids, writing
+from otklik.schema import bases, locations, sketches, sources, turns
 
 Location = tuple[str, str, str]  # origin, member, chat
 
@@ -40,7 +40,7 @@ def store_file(
     `file` stood for before are deleted, unless a copy still holds them or their digest is in `keep`.
     """
     with writing(engine) as connection:
-        base_id = _base_id(connection, base)
+        base_id = _base_id(connection, base, bool(extracted and extracted.swearing_allowed))
         here = dict(zip(("origin", "member", "chat"), location(file), strict=True), base_id=base_id)
         old_id = connection.scalar(select(locations.c.source_id).filter_by(**here))
         source_id = connection.scalar(select(sources.c.id).filter_by(base_id=base_id, digest=digest))
@@ -70,17 +70,12 @@ def forget_files(engine: Engine, base: str, gone: Collection[Location]) -> None:
         removal.tidy(connection, touched)
 
 
-def _take_ids(connection: Connection, counter: str, count: int = 1) -> int:
-    """The first of `count`. Unlike a sequence, a counter is rolled back, so a killed run leaves no gap."""
-    column = identity.c[counter]
-    return int(
-        connection.execute(update(identity).values({column: column + count}).returning(column)).scalar_one() - count
-    )
-
-
-def _base_id(connection: Connection, name: str) -> int:
+def _base_id(connection: Connection, name: str, swearing_allowed: bool) -> int:
     if (found := connection.scalar(select(bases.c.id).filter_by(name=name))) is None:
-        connection.execute(insert(bases).values(id=(found := _take_ids(connection, "next_id")), name=name))
+        found, rules = take_ids(connection, "next_id"), judging.rules(swearing_allowed)
+        connection.execute(
+            insert(bases).values(id=found, name=name, swearing_allowed=swearing_allowed, judged_by=rules)
+        )
     return int(found)
 
 
@@ -101,7 +96,7 @@ def _same_text(
 
 def _add_source(connection: Connection, base_id: int, name: str, digest: str, extracted: Extracted) -> int:
     count = extracted.dialogues + extracted.pairs
-    source_id, start = _take_ids(connection, "next_id"), _take_ids(connection, "next_turn_id", count)
+    source_id, start = take_ids(connection, "next_id"), take_ids(connection, "next_turn_id", count)
     counts = {"dialogues": extracted.dialogues, "pairs": extracted.pairs, "characters": extracted.characters}
     counts |= {"start": start, "stop": start + count, "sayable": extracted.pairs - extracted.unfit.total()}
     connection.execute(insert(sources).values(id=source_id, base_id=base_id, name=name, digest=digest, **counts))

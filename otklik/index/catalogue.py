@@ -18,6 +18,7 @@ class BaseEntry(Struct, frozen=True):
     removed: Spans = []  # ids that are still in the segments and must be skipped
     main: SegmentFile | None = None
     recent: SegmentFile | None = None
+    stamp: str = ""  # whatever must be the same for the same ids to be searchable
 
     @property
     def segments(self) -> list[SegmentFile]:

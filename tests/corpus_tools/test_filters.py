@@ -1,6 +1,9 @@
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
-from otklik.corpus_tools.filters import why_unfit
+from otklik.corpus_tools.filters import judge, why_unfit
+from otklik.corpus_tools.safety.word_check import offences
 
 
 @pytest.mark.parametrize(
@@ -27,9 +30,66 @@ from otklik.corpus_tools.filters import why_unfit
         ("На улице уже 20 градусов.", None),
         ("Да пошёл ты нахуй.", "obscene"),
         ("Заебал уже.", "obscene"),
-        ("Не надо оскорблять, страхуй меня, с тебя три рубля.", None),
+        ("Понаехали тут, чурки.", "hateful"),
+        ("Да ты просто тупой урод.", "toxic"),
+        ("Я тебя найду и убью.", "toxic"),
+        ("Не надо никого оскорблять.", None),
+        ("Страхуй меня снизу.", None),
+        ("С тебя три рубля.", None),
         ("Хлеба нет, требуется сукно и учёба.", None),
     ],
 )
 def test_why_a_reply_is_unfit(line, reason):
     assert why_unfit(line) == reason
+
+
+@pytest.mark.parametrize(
+    "word",
+    [
+        "х.у.й",
+        "х у й",
+        "xyй",
+        "хуууй",
+        "ПИ3ДЕЦ",
+        "п*здец",
+        "6лять",
+        "бляяять",
+        "сууука",
+        "cyka",
+        "pizdec",
+        "ж0па",
+        "за-е-бал",
+        "долбоёбы",
+        "ахуенно",
+    ],
+)
+def test_a_disguise_hides_nothing(word):
+    assert offences(f"ну и {word}!") == {"swearing"}
+
+
+@pytest.mark.parametrize(
+    "word",
+    "оскорблять страхуй застрахуйте рубля корабля употреблять психуй небо себе гребля колебаться бляха сукно барсука "
+    "скипидар мандарин команда херувим педикюр жидкость хохолок анализ секстант сравнить ибупрофен фейхоа".split(),
+)
+def test_an_innocent_word_raises_no_alarm(word):
+    assert offences(f"{word}, {word.upper()}.") == set()
+
+
+@pytest.mark.parametrize(
+    ("line", "reason"),
+    [
+        ("Бля, опять дождь.", None),
+        ("Сдохни, сука.", "toxic"),
+        ("Пошли трахаться.", "obscene"),
+        ("Бля, опять хачи.", "hateful"),
+    ],
+)
+def test_allowing_swearing_allows_nothing_else(line, reason):
+    assert why_unfit(line, swearing_allowed=True) == reason
+
+
+@given(st.text() | st.text(st.sampled_from("яты вы,.?!—(-*сам1Я"), max_size=30))
+def test_any_text_can_be_judged(text):
+    unfit, voice = judge(text, personal=False, swearing_allowed=False)
+    assert 0 <= voice < (1 if unfit else 64)

@@ -18,9 +18,9 @@ import numpy as np
 from numpy.typing import NDArray
 from safetensors.numpy import load_file
 
-from otklik.corpus_tools.morphology import PERSONAL, load_analyzer
+from otklik.corpus_tools.morphology import PERSONAL
 from otklik.corpus_tools.subtitles.cues import Cue
-from otklik.text import fold
+from otklik.text import fold, load_analyzer
 
 WEIGHTS = Path(__file__).with_name("speaker_change.safetensors")
 BUCKETS = 1 << 15

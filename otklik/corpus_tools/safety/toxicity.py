@@ -1,0 +1,61 @@
+"""A small classifier of abuse, threats, hatred and lewdness. `recipe/toxicity.py` trains it.
+
+Each word and pair of words has a score, the sum of its hashed parts' weights and of its stem's meaning.
+ A line's logit is a soft maximum of the
+scores plus a share of their sum, so one insult is enough however long the line is.
+"""
+
+import math
+from functools import cache, lru_cache
+from itertools import pairwise
+from pathlib import Path
+from zlib import crc32
+
+from safetensors.numpy import load
+
+from otklik.text import stem, words
+
+WEIGHTS = Path(__file__).with_name("toxicity.safetensors")
+BUCKETS = 1 << 19
+STEP = 1 / 16  # logits in a unit of weight
+BIAS = -6.0
+SUM_SHARE = 0.25
+THRESHOLD = -1.5  # a logit; low, because losing a clean line costs little
+
+
+def word_parts(word: str) -> list[int]:
+    """The first is the stem's."""
+    marked = f"<{word[:20]}>"
+    pieces = [marked[start : start + size] for size in (4, 5) for start in range(len(marked) - size + 1)]
+    return [crc32(part.encode()) % BUCKETS for part in (f" {stem(word)}", f"={word}", *pieces)]
+
+
+def pair_part(first_stem: int, second_stem: int) -> int:
+    return (first_stem * 1_000_003 + second_stem) % (BUCKETS - 1)
+
+
+class Classifier:
+    def __init__(self, weights: bytes) -> None:
+        stored = {name: each.tolist() for name, each in load(weights).items()}
+        self._weights, self._meanings = stored["parts"], dict(zip(stored["stems"], stored["meanings"], strict=True))
+        self._scored = lru_cache(maxsize=200_000)(self._score)
+
+    def logit(self, text: str) -> float:
+        if not (scored := list(map(self._scored, words(text)))):
+            return BIAS
+        scores = [score for _, score in scored]
+        scores += [STEP * self._weights[pair_part(first, second)] for (first, _), (second, _) in pairwise(scored)]
+        return BIAS + math.log(sum(map(math.exp, scores))) + SUM_SHARE * sum(scores) / math.sqrt(len(scored))
+
+    def _score(self, word: str) -> tuple[int, float]:
+        parts, meaning = word_parts(word), self._meanings.get(crc32(stem(word).encode()), 0)
+        return parts[0], STEP * (meaning + sum(map(self._weights.__getitem__, parts)))
+
+
+def is_toxic(text: str) -> bool:
+    return _bundled().logit(text) > THRESHOLD
+
+
+@cache
+def _bundled() -> Classifier:
+    return Classifier(WEIGHTS.read_bytes())

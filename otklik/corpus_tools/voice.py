@@ -1,0 +1,164 @@
+"""What a line gives away about its speaker and listener: their genders, ты or вы, and facts about the speaker."""
+
+import re
+from collections.abc import Iterator
+from enum import IntFlag
+from functools import cache, lru_cache
+from typing import Any, NamedTuple
+
+from otklik.text import fold, load_analyzer
+
+
+class Voice(IntFlag):
+    """Stored with each line, so the values never change."""
+
+    FEMALE = 1
+    MALE = 2
+    TY = 4
+    VY = 8
+    LISTENERS_GENDER = 16  # «ты устала», «спасибо, сударь»
+    ABOUT_SELF = 32  # the speaker's name, age, home, standing or favourites
+
+
+class Mark(NamedTuple):
+    start: int
+    stop: int
+    voice: int
+    certain: bool  # false where the word may be about somebody else
+
+
+class _Word(NamedTuple):
+    role: str = ""
+    gender: int = 0
+    address: int = 0
+
+
+_TOKEN = re.compile(
+    r"(?i:(?:ух|ах|ох|ишь|фу) ты\b|ч[её]рт (?:возьми|побери))|[а-яёА-ЯЁ]+(?:-нибудь)?|\d+|[.!?…)]+|[,;:—(]"
+)
+_SENTENCE_END = ".!?…)"
+_ROLES = {
+    **dict.fromkeys(["он", "она", "кто", "никто", "каждый", "тот", "который", "которая"], "other"),
+    **dict.fromkeys(["меня", "мне", "мой", "моя", "мое", "мои", "моем", "моего", "нас"], "mine"),
+    **dict.fromkeys(["зовут", "звать", "звали", "зови", "зовите", "имя", "фамилия", "кличут", "величают"], "fact"),
+    **dict.fromkeys(["лет", "год", "года", "годик", "годков", "любимый", "любимая", "любимое", "любимые"], "fact"),
+    **dict.fromkeys(["зовусь", "живу", "живем", "проживаю", "обитаю", "родом", "родился", "родилась"], "claim"),
+    **dict.fromkeys(["замужем", "женат", "холост", "местный", "местная", "здешний", "здешняя"], "claim"),
+    **dict.fromkeys(
+        ["все", "это", "уже", "тут", "пожалуй", "мол", "нем", "пусть", "боже", "господи", "черт", "блин"], ""
+    ),
+    "я": "me",
+    "из": "from",
+}
+_MOSTLY_OF_ONESELF = frozenset(
+    "понял поняла согласен согласна рад рада готов готова уверен уверена виноват виновата забыл забыла "
+    "благодарен благодарна услышал услышала догадался догадалась передумал передумала пошутил пошутила".split()
+)
+_SUBJECTS = ("me", "you", "other")
+_NOMINAL = frozenset({"Name", "Surn", "Patr"})
+_FEMALE, _MALE, _TY, _VY, _LISTENERS, _SELF = (each.value for each in Voice)  # arithmetic on an IntFlag is slow
+
+
+def voice_of(text: str) -> int:
+    voice = 0
+    for mark in marks(text):
+        voice |= mark.voice
+    return voice
+
+
+def marks(text: str) -> Iterator[Mark]:
+    """A clause without a subject takes that of the clause before; the first is the speaker's, unless it asks."""
+    subject = ""
+    for clause, end, alone in _clauses(text):
+        roles = {word.role for word, _ in clause}
+        named = next((each for each in _SUBJECTS if each in roles), "other" if "person" in roles else "")
+        if not alone and roles <= {"person", "quality", "mine"} and not roles.isdisjoint(("person", "quality")):
+            yield Mark(*clause[0][1].span(), _LISTENERS, False)  # a form of address
+            continue
+        if "claim" in roles or ("mine" in roles and roles & {"fact", "number"}) or _describes_speaker(clause, roles):
+            yield Mark(*clause[0][1].span(), _SELF, False)
+        subject, thing = named or subject, 0
+        for word, found in clause:
+            if word.address:
+                yield Mark(*found.span(), word.address, True)
+            if word.role == "thing":
+                thing |= word.gender
+            elif word.gender and (word.role == "verb" or (named in ("me", "you") and word.role != "other")):
+                if word.role == "quality" and thing | _things(clause):
+                    continue  # it describes the thing
+                if named != "me" and named != "you" and word.gender & thing:
+                    continue
+                if subject == "you" or (not subject and "?" in end):
+                    yield Mark(*found.span(), _LISTENERS, False)
+                elif subject != "other":
+                    sure = named == "me" or fold(found[0]) in _MOSTLY_OF_ONESELF
+                    yield Mark(*found.span(), word.gender, sure and word.role != "person" and "other" not in roles)
+        if "?" in end:
+            subject = ""
+
+
+_Clause = list[tuple[_Word, re.Match[str]]]
+
+
+def _things(clause: _Clause) -> int:
+    return any(word.role in ("thing", "object") for word, _ in clause)
+
+
+def _describes_speaker(clause: _Clause, roles: set[str]) -> bool:
+    """«Я студент», «я из Твери», «у нас в Омске»."""
+    if "me" in roles and (roles & {"person", "place"} or ("from" in roles and roles.isdisjoint(("verb", "doing")))):
+        return True
+    return "place" in roles and ("mine" in roles or clause[0][0].role == "from")
+
+
+def _clauses(text: str) -> Iterator[tuple[_Clause, str, bool]]:
+    """Each with the sign that ends its sentence, and whether it is the whole sentence."""
+    sentence: list[_Clause] = [[]]
+    for found in _TOKEN.finditer(f"{text}."):
+        if (token := found[0])[0] in _SENTENCE_END:
+            clauses = list(filter(None, sentence))
+            yield from ((clause, token, len(clauses) == 1) for clause in clauses)
+            sentence = [[]]
+        elif token in ",;:—(":
+            if token != "—" or len(sentence[-1]) > 1:  # «я — студент» is one clause
+                sentence.append([])
+        else:
+            word = _word(token)
+            if word.role in _SUBJECTS and any(each.role in _SUBJECTS for each, _ in sentence[-1]):
+                sentence.append([])  # «ты ушёл и я ушла»
+            sentence[-1].append((word, found))
+
+
+@lru_cache(maxsize=200_000)
+def _word(token: str) -> _Word:
+    if (word := fold(token[:40])).isdigit():
+        return _Word("number")
+    if word in _ROLES or not word.isalpha():
+        return _Word(_ROLES.get(word, ""))
+    _, tag, lemma, *_ = load_analyzer().parse(token[:40].lower())[0]
+    if lemma in ("ты", "твой", "вы", "ваш"):
+        return _Word("you" if word in ("ты", "вы") else "", 0, _TY if lemma[0] == "т" else _VY)
+    return _by_tag(tag, lemma in ("сам", "один"), token[0].isupper())
+
+
+@cache
+def _by_tag(tag: Any, agrees_like_verb: bool, capitalised: bool) -> _Word:
+    has = tag.grammemes
+    gender = 0 if "sing" not in has else _FEMALE if "femn" in has else _MALE if "masc" in has else 0
+    if "VERB" in has and ("2per" in has or ("impr" in has and "excl" in has)):
+        return _Word("doing", 0, _TY if "sing" in has else _VY)
+    if ("VERB" in has and "past" in has) or "ADJS" in has or "PRTS" in has:
+        return _Word("verb", gender)
+    if "VERB" in has:
+        return _Word("doing")
+    if "NUMR" in has and "Coll" not in has:
+        return _Word("number")
+    if "Geox" in has and capitalised:
+        return _Word("place")
+    if "nomn" in has and ("ADJF" in has or "PRTF" in has) and (agrees_like_verb or gender):
+        return _Word("quality", gender)
+    if "NOUN" in has and "anim" in has and ("nomn" in has or "voct" in has) and "sing" in has:
+        return _Word("person", gender) if capitalised or has.isdisjoint(_NOMINAL) else _Word()
+    if "NOUN" in has:
+        return _Word("thing", gender) if "nomn" in has or ("accs" in has and "masc" in has) else _Word("object")
+    return _Word()
