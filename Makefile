@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN = $(VENV)/bin
 
-.PHONY: chat test lint model benchmark
+.PHONY: chat test lint centres model benchmark
 
 chat: $(VENV)/.installed  ## install and talk
 	@$(BIN)/otklik chat
@@ -17,10 +17,13 @@ lint: $(VENV)/.installed-dev
 	$(BIN)/lint-imports
 
 model: $(VENV)/.installed-dev $(VENV)/.installed-recipe  ## make model DATA=folder
-	$(BIN)/python recipe/speaker_change.py $(DATA)
-	$(BIN)/python recipe/bundled_model.py $(DATA)
+	for part in speaker_change toxicity common_words meaning ranker; do $(BIN)/python -m recipe.$$part $(DATA) || exit; done
+	$(BIN)/python -m recipe.faq_confidence
 
-benchmark: $(VENV)/.installed-dev $(VENV)/.installed-benchmarks  ## make benchmark DATA=folder
+centres: $(VENV)/.installed  ## after editing the starter base
+	$(BIN)/python -c 'from otklik.bot.situation_index import save_centres; save_centres()'
+
+benchmark: $(VENV)/.installed-dev $(VENV)/.installed-recipe $(VENV)/.installed-benchmarks  ## make benchmark DATA=folder
 	$(BIN)/python -m benchmarks $(DATA) $(ARGS)
 
 # Installing talks on standard error, so that `echo привет | make chat` prints just the reply.

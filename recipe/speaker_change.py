@@ -1,4 +1,4 @@
-"""Refit the subtitle miner's speaker-change model: `python recipe/speaker_change.py DATA`.
+"""Refit the subtitle miner's speaker-change model: `python -m recipe.speaker_change DATA`.
 
 The network learns from the plays, films, jokes and books in DATA/train, where sentence boundaries are labelled for
 free. The 16 timing weights come from five episodes in DATA/gold/subtitles; the other episodes are for measuring.

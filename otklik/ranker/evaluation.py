@@ -1,6 +1,6 @@
 """The 1-of-100 protocol: each context must pick its own reply from those of its block of 100."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Annotated
 
@@ -10,14 +10,15 @@ from numpy.typing import NDArray
 
 from otklik.errors import BadFile, OtklikError
 from otklik.files import read_json_lines
-from otklik.ranker.bm25 import Bm25
+from otklik.ranker.baselines import Scorer
 from otklik.ranker.features import TURNS
-from otklik.ranker.model import Model
 
 BLOCK = 100
 TIE = 1e-5  # equal texts can score a rounding error apart
+RESAMPLES = 1000
 
-Scorer = Callable[[Sequence[str], Sequence[str]], NDArray[np.floating]]
+Scores = NDArray[np.floating]
+"""[examples, BLOCK]: each context's scores for the replies of its block, turned so that its own comes first."""
 
 
 class Example(Struct):
@@ -25,44 +26,72 @@ class Example(Struct):
     reply: str
 
 
-class Comparison(Struct):
-    """Accuracies in per cent."""
+class Estimate(Struct):
+    """In per cent, with a 95% bootstrap interval."""
 
-    examples: int
-    model: float
-    bm25: float  # the better of the next two
-    bm25_one_turn: float
-    bm25_three_turns: float
-    ratio: float | None  # None when BM25 gets nothing right
+    value: float
+    low: float
+    high: float
 
 
-def read_examples(path: Path) -> list[Example]:
-    """Whole blocks only: a shorter last one would be easier."""
+class Figures(Struct):
+    recall_at_1: Estimate
+    recall_at_5: Estimate
+    recall_at_10: Estimate
+    mrr: Estimate
+    curve: list[float]  # recall at 1 to 20
+
+
+def read_examples(path: Path, fewest: int = BLOCK) -> list[Example]:
     try:
         with path.open("rb") as file:
             examples = [example for _, example in read_json_lines(file, Example)]
     except BadFile as error:
         raise OtklikError(f"{path}: {error}") from None
-    if len(examples) < BLOCK:
-        raise OtklikError(f"{path}: a ranking set needs at least {BLOCK} lines, and this has {len(examples)}")
-    return examples[: len(examples) // BLOCK * BLOCK]
+    if len(examples) < fewest:
+        raise OtklikError(f"{path}: a ranking set needs at least {fewest} lines, and this has {len(examples)}")
+    return examples
+
+
+def whole_blocks(examples: Sequence[Example]) -> Sequence[Example]:
+    """A shorter last block would be easier."""
+    return examples[: len(examples) // BLOCK * BLOCK] or examples
+
+
+def rivals(examples: Sequence[Example]) -> Iterator[tuple[Example, list[str]]]:
+    """Each example with the replies of its block, its own first."""
+    for start in range(0, len(examples), BLOCK):
+        replies = [example.reply for example in examples[start : start + BLOCK]]
+        yield from ((each, replies[own:] + replies[:own]) for own, each in enumerate(examples[start : start + BLOCK]))
+
+
+def score_all(scorer: Scorer, examples: Sequence[Example], turns: int = TURNS) -> Scores:
+    return np.array([scorer(example.context[-turns:], replies) for example, replies in rivals(whole_blocks(examples))])
 
 
 def accuracy(scorer: Scorer, examples: Sequence[Example], turns: int = TURNS) -> float:
     """How often, in per cent, the true reply scores highest. A tie among n counts 1/n."""
-    right = 0.0
-    for start in range(0, len(examples), BLOCK):
-        block = examples[start : start + BLOCK]
-        replies = [example.reply for example in block]
-        for own, example in enumerate(block):
-            scores = scorer(example.context[-turns:], replies)
-            best = scores >= scores.max() - TIE
-            right += best[own] / best.sum()
-    return float(100 * right / len(examples))
+    return float(100 * rank_chances(score_all(scorer, examples, turns))[:, 0].mean())
 
 
-def compare(model: Model, examples: Sequence[Example]) -> Comparison:
-    bm25 = Bm25(example.reply for example in examples)
-    own, one, three = accuracy(model.score, examples), accuracy(bm25.score, examples, 1), accuracy(bm25.score, examples)
-    best = max(one, three)
-    return Comparison(len(examples), own, best, one, three, own / best if best else None)
+def rank_chances(scores: Scores) -> NDArray[np.float64]:
+    """[examples, BLOCK]: the chance that the true reply takes each place, when ties are broken at random."""
+    above, level = ((scores > scores[:, :1] + margin).sum(1, keepdims=True) for margin in (TIE, -TIE))
+    places = np.arange(BLOCK)
+    chances: NDArray[np.float64] = ((places >= above) & (places < level)) / np.maximum(level - above, 1)
+    return chances
+
+
+def figures(scores: Scores) -> Figures:
+    chances = rank_chances(scores)
+    within = chances.cumsum(1)
+    reciprocal = chances @ (1 / np.arange(1, BLOCK + 1))
+    at_1, at_5, at_10, mrr = map(estimate, (within[:, 0], within[:, 4], within[:, 9], reciprocal))
+    return Figures(at_1, at_5, at_10, mrr, (100 * within[:, :20].mean(0)).round(2).tolist())
+
+
+def estimate(values: NDArray[np.float64]) -> Estimate:
+    """Of the mean, by resampling the examples."""
+    random = np.random.default_rng(0)
+    means = [values[random.integers(len(values), size=len(values))].mean() for _ in range(RESAMPLES)]
+    return Estimate(*(100 * np.array([values.mean(), *np.percentile(means, [2.5, 97.5])])).tolist())

@@ -1,109 +1,111 @@
-"""Training text, featurised once, with whole sources held out and the rest dealt into batches."""
+"""The training text, dealt at random into shards on disk, so that memory doesn't grow with it."""
 
 import hashlib
-from array import array
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+import shutil
+from collections.abc import Sequence
+from contextlib import ExitStack
+from pathlib import Path
+from random import Random
+from typing import Literal, Self
 from zlib import crc32
 
+import msgspec
 import numpy as np
+from msgspec import Struct
 from numpy.typing import NDArray
 
 from otklik.errors import OtklikError
+from otklik.files import replacing
+from otklik.progress import Progress, silent
+from otklik.ranker import seen
 from otklik.ranker.evaluation import Example
-from otklik.ranker.features import TURNS, Ids, featurise
+from otklik.ranker.held_out import Split, TrainingSource
+from otklik.ranker.shard import Passage, Shard
+from otklik.ranker.typos import with_typos
 
-FEWEST_PAIRS = 200
-HELD_OUT_SHARE = 0.1
-MOST_HELD_OUT = 6000  # pairs
-RUN = 64  # pairs from one source in a batch, so that a name alone doesn't give the answer away
-LAST_TURN_ONLY = 0.25  # share of training contexts cut to one turn, as at the start of a chat
+SHARD_PAIRS = 300_000
+# The towers rank what they were trained on too well for the scorer to learn from, so it gets pairs of its own.
+SCORERS_SHARE = 0.15
+MOST_FOR_SCORER = 150_000
+FEWEST_FOR_SCORER = 1000  # with fewer it would only forget, so it is left as it is
+NOISY_DIALOGUES, TYPOS = 0.1, 0.15  # the share of dialogues that get typos, and of their words
 
+Stage = Literal["towers", "scorer"]
 
-@dataclass(frozen=True)
-class TrainingSource:
-    name: str
-    pairs: int
-    dialogues: Iterable[Sequence[str]]
-    kind: str = ""  # a batch keeps to one kind: telling a joke from a novel is too easy to teach anything
-    may_hold_out: bool = True
+_MANIFEST = "examples.json"
 
 
-class Examples:
-    """A pair is known by the number of its reply's turn; its context is the turns just before."""
+class Examples(Struct):
+    folder: str
+    digest: str
+    seen: list[int]  # see `seen`
+    shards: dict[Stage, list[int]]  # the pairs in each
+    held_out: list[Example]
 
-    def __init__(self, sources: Sequence[TrainingSource]) -> None:
-        self.held_out_from = _choose_held_out(sources)
-        self.held_out: list[Example] = []
-        self._positions, self._sources, self._is_held_out = array("i"), array("i"), array("b")
-        self.texts = featurise(self._turns(sources))
-        self.positions, self.sources = np.asarray(self._positions), np.asarray(self._sources)
-        self.kinds = np.unique([source.kind for source in sources], return_inverse=True)[1][self.sources]
-        is_held_out = np.asarray(self._is_held_out, np.bool_)
-        self.training = np.flatnonzero((self.positions > 0) & ~is_held_out)
-        validation = np.flatnonzero((self.positions > 0) & is_held_out)
-        if not len(validation) or not len(self.training):
+    @classmethod
+    def prepare(cls, sources: Sequence[TrainingSource], folder: Path, progress: Progress = silent) -> Self:
+        """`folder` is erased first."""
+        split = Split(sources)
+        shutil.rmtree(folder, ignore_errors=True)
+        folder.mkdir(parents=True)
+        digest, hashes = _spool(sources, split, folder)
+        spools = sorted(folder.glob("*.jsonl"))
+        examples = cls(str(folder), digest, hashes, {"towers": [], "scorer": []}, split.held_out())
+        for done, spool in enumerate(spools):
+            progress("Featurising", done, len(spools))
+            stage: Stage = "scorer" if spool.stem == "scorer" else "towers"
+            with spool.open("rb") as file:
+                shard = Shard.of(map(msgspec.json.Decoder(Passage).decode, file), with_styles=stage == "scorer")
+            spool.unlink()
+            if len(shard.pairs):
+                shard.save(folder / f"{stage}-{len(examples.shards[stage])}")
+                examples.shards[stage].append(len(shard.pairs))
+        if not examples.held_out or not examples.shards["towers"]:
             raise OtklikError("training needs more than one dialogue, so that some can be held out: mine more text")
-        order = np.random.default_rng(0).permutation(len(validation))[:MOST_HELD_OUT]
-        self.validation, self.held_out = validation[order], [self.held_out[index] for index in order]
+        with replacing(folder / _MANIFEST) as manifest:
+            manifest.write(msgspec.json.encode(examples))
+        return examples
 
-    def digest(self) -> str:
-        arrays = (self.texts.parts, self.texts.words, self.texts.starts, self.training, self.sources)
-        return hashlib.sha256(b"".join(hashlib.sha256(a.data).digest() for a in arrays)).hexdigest()
+    @classmethod
+    def open(cls, folder: Path) -> Self:
+        return msgspec.json.decode((folder / _MANIFEST).read_bytes(), type=cls)
 
-    def epoch(self, size: int, random: np.random.Generator) -> list[Ids]:
-        """Every training pair once, in batches of at most `size`."""
-        pairs = random.permutation(self.training)
-        pairs = pairs[np.argsort(self.sources[pairs], kind="stable")]
-        run_keys = random.random(len(pairs) // RUN + 1).repeat(RUN)[: len(pairs)]
-        batches = np.array_split(pairs[np.lexsort((run_keys, self.kinds[pairs]))], self.steps(size))
-        return [batches[index] for index in random.permutation(len(batches))]
+    @property
+    def pairs(self) -> int:
+        return sum(map(sum, self.shards.values()))
 
-    def steps(self, size: int) -> int:
-        return -(-len(self.training) // size)
+    def shard(self, stage: Stage, number: int) -> Shard:
+        return Shard.load(Path(self.folder, f"{stage}-{number}"))
 
-    def batch(self, pairs: Ids, random: np.random.Generator | None = None) -> tuple[Ids, Ids, Ids]:
-        """Parts, contexts and replies. Given a generator, some contexts lose their earlier turns."""
-        depth: NDArray[np.integer] = self.positions[pairs]
-        if random:
-            depth = np.where(random.random(len(pairs)) < LAST_TURN_ONLY, 1, depth)
-        back = np.arange(TURNS, -1, -1)
-        parts, words = self.texts.select(np.where(back <= depth[:, None], pairs[:, None] - back, -1))
-        return parts, words[:, :TURNS], words[:, TURNS]
-
-    def _turns(self, sources: Sequence[TrainingSource]) -> Iterator[str]:
-        for number, source in enumerate(sources):
-            pairs_seen = 0
-            for dialogue in source.dialogues:
-                pairs_seen += len(dialogue) - 1
-                held_out = pairs_seen > self.held_out_from.get(number, source.pairs)
-                if held_out:
-                    self.held_out += [
-                        Example(list(dialogue[max(0, turn - TURNS) : turn]), dialogue[turn])
-                        for turn in range(1, len(dialogue))
-                    ]
-                self._positions.extend(range(len(dialogue)))
-                self._sources.extend([number] * len(dialogue))
-                self._is_held_out.extend([held_out] * len(dialogue))
-                yield from dialogue
+    def counts(self, part: int, buckets: int) -> NDArray[np.int64]:
+        """How often the text has each value of one of its words' parts, by hash."""
+        counts = np.zeros(buckets, np.int64)
+        for number in range(len(self.shards["towers"])):
+            texts = self.shard("towers", number).texts
+            np.add.at(counts, texts.parts[:, part] % buckets, np.bincount(texts.words, minlength=len(texts.parts)))
+        return counts
 
 
-def _choose_held_out(sources: Sequence[TrainingSource]) -> dict[int, int]:
-    """For each source that gives validation pairs, how many of its pairs come before them: 0 for a whole source.
-
-    The choice follows the names and not the seed, so that successive runs hold out the same sources.
-    """
-    eligible = {number: source for number, source in enumerate(sources) if source.may_hold_out and source.pairs}
-    total = sum(source.pairs for source in eligible.values())
-    if total < FEWEST_PAIRS:
-        raise OtklikError(f"training needs at least {FEWEST_PAIRS} mined pairs and there are {total}: mine more text")
-    wanted = min(int(total * HELD_OUT_SHARE), MOST_HELD_OUT)
-    chosen, taken = {}, 0
-    for number in sorted(eligible, key=lambda number: crc32(eligible[number].name.encode())):
-        if taken < wanted and eligible[number].pairs <= min(total / 3, max(4 * wanted, total / 50)):
-            chosen[number] = 0
-            taken += eligible[number].pairs
-    if taken < wanted / 2:  # one or two big files: their last dialogues stand in for whole sources
-        largest = max(eligible, key=lambda number: eligible[number].pairs)
-        chosen[largest] = max(0, eligible[largest].pairs - (wanted - taken))
-    return chosen
+def _spool(sources: Sequence[TrainingSource], split: Split, folder: Path) -> tuple[str, list[int]]:
+    """Write each dialogue to the file of its shard, and return a digest of it all and a sample of its pairs."""
+    kinds = {kind: number for number, kind in enumerate(dict.fromkeys(source.kind for source in sources))}
+    shards = 1 + sum(source.pairs * source.repeats for source in sources) // SHARD_PAIRS
+    eligible = sum(source.pairs for source in sources if source.may_hold_out)
+    share = min(SCORERS_SHARE, MOST_FOR_SCORER / eligible) * (SCORERS_SHARE * eligible >= FEWEST_FOR_SCORER)
+    digest, random = hashlib.sha256(), Random(0)
+    hashes: list[int] = []
+    with ExitStack() as stack:
+        names = ["scorer", *(f"{number:06}" for number in range(shards))]
+        scorers, *towers = (stack.enter_context((folder / f"{name}.jsonl").open("wb")) for name in names)
+        for number, dialogue in split.training():
+            source = sources[number]
+            hashes += seen.pair_hashes(dialogue)
+            if len(hashes) > 10 * seen.KEPT:
+                hashes = seen.smallest(hashes).tolist()
+            for_scorer = source.may_hold_out and crc32(dialogue[1].encode()) < share * (1 << 32)
+            for _ in range(1 if for_scorer else source.repeats):
+                noisy = random.random() < NOISY_DIALOGUES
+                turns = [with_typos(turn, TYPOS, random) for turn in dialogue] if noisy else dialogue
+                digest.update(line := msgspec.json.encode(Passage(number, kinds[source.kind], turns)) + b"\n")
+                (scorers if for_scorer else random.choice(towers)).write(line)
+    return digest.hexdigest(), seen.smallest(hashes).tolist()

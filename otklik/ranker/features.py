@@ -4,7 +4,6 @@ These functions are part of the model format: changing what they return needs a 
 """
 
 import re
-import threading
 from array import array
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
@@ -14,44 +13,44 @@ from itertools import count
 from zlib import crc32
 
 import numpy as np
-import Stemmer
 from numpy.typing import NDArray
 
-from otklik.text import fold
+from otklik.text import fold, spell_numbers, stem, wording
 
 Ids = NDArray[np.int64]
 
 TURNS = 3
 LONGEST = 40  # tokens; of a longer text, the start and the end are kept
-PARTS = 10
+PARTS = 12
 FORM, STEM = 0, 1  # columns of a word's parts
 
-_TOKEN = re.compile(r"[^\W_]{1,30}|\.\.+|[?!…)]|[\U0001f300-\U0001faff\u2600-\u27bf]")
+_TOKEN = re.compile(r"[^\W_]{1,30}|\.\.+|[.?!…)]|[\U0001f300-\U0001faff\u2600-\u27bf]")
 _STRETCHED = re.compile(r"([^\d.])\1\1+")
-_stemmer = Stemmer.Stemmer("russian", 0)
-_stemmer_lock = threading.Lock()  # a Stemmer is not thread-safe
-
-
-@lru_cache(maxsize=1 << 16)
-def stem(word: str) -> str:
-    with _stemmer_lock:
-        return str(_stemmer.stemWord(word))
+_DOUBLED = re.compile(r"(.)\1")
+_BY_EAR = str.maketrans("бвгдзщж", "пфктсшш", "аеиоуыэюяйьъ")
 
 
 def tokens(text: str) -> list[str]:
     if len(text) > 20 * LONGEST:
         text = f"{text[: 10 * LONGEST]} {text[-10 * LONGEST :]}"
-    found = _TOKEN.findall(fold(text))
+    found = _TOKEN.findall(spell_numbers(fold(text)))
     return found if len(found) <= LONGEST else found[: LONGEST // 2] + found[-LONGEST // 2 :]
+
+
+def exact_key(text: str) -> str:
+    """Case, ё, punctuation and digits for words make no difference, unless there is nothing but signs."""
+    return " ".join(spell_numbers(wording(text)).split()) or "".join(dict.fromkeys(text.replace(" ", "")))
 
 
 @lru_cache(maxsize=1 << 17)
 def _parts(token: str) -> bytes:
-    word = "…" if token[0] == "." else _STRETCHED.sub(r"\1", token)  # «приветттт»
+    word = "…" if token.startswith("..") else _STRETCHED.sub(r"\1", token)  # «приветттт»
     root = stem(word)
     middle = word[2:6] if len(word) > 5 else word
     parts = (word, root, word[:3], word[:4], word[:6], word[-2:], word[-4:], root[-4:], middle, word[len(root) :])
-    return array("I", [crc32(part.encode(), kind) for kind, part in enumerate(parts)]).tobytes()
+    consonants = _DOUBLED.sub(r"\1", root.translate(_BY_EAR))
+    despite_typos = (consonants if len(consonants) > 2 else root, "".join(sorted(set(word))))
+    return array("I", [crc32(part.encode(), kind) for kind, part in enumerate(parts + despite_typos)]).tobytes()
 
 
 @dataclass(frozen=True)
@@ -72,26 +71,33 @@ class Texts:
     def select(self, which: Ids) -> tuple[Ids, Ids]:
         """Like `padded`, with the parts of just the words that these texts use, and the words renumbered to match."""
         words = self.padded(which)
-        used = np.zeros(len(self.parts), np.bool_)
-        used[words] = used[0] = True
-        return self.parts[used], (np.cumsum(used) - 1)[words]
+        is_used = np.zeros(len(self.parts), np.bool_)
+        is_used[words] = is_used[0] = True
+        used, numbers = np.flatnonzero(is_used), np.empty(len(self.parts), np.int64)
+        numbers[used] = np.arange(len(used))
+        return self.parts[used], numbers[words]
 
 
 def featurise(texts: Iterable[str]) -> Texts:
+    """For any number of texts, without padding."""
     rows: defaultdict[str, int] = defaultdict(count(1).__next__)
     words, starts = array("i"), array("q", [0])
     for text in texts:
         words.extend(map(rows.__getitem__, tokens(text)))
         starts.append(len(words))
     words.append(0)
-    parts = np.frombuffer(bytes(4 * PARTS) + b"".join(map(_parts, rows)), np.uint32).reshape(-1, PARTS)
-    return Texts(parts.astype(np.int64), np.frombuffer(words, np.int32), np.frombuffer(starts, np.int64))
+    return Texts(_parts_of(rows), np.frombuffer(words, np.int32), np.frombuffer(starts, np.int64))
 
 
-def featurise_contexts(contexts: Sequence[Sequence[str]], replies: Sequence[str] = ()) -> tuple[Ids, Ids, Ids]:
-    """Parts [words, PARTS], the contexts' last turns [contexts, TURNS, length] and the replies [replies, length]."""
-    turns = [turn for context in contexts for turn in ([""] * TURNS + list(context[-TURNS:]))[-TURNS:]]
-    texts = featurise([*turns, *replies])
-    context_words = texts.padded(np.arange(len(turns)).reshape(-1, TURNS))
-    reply_words = texts.padded(np.arange(len(turns), len(turns) + len(replies))) if replies else context_words[:0, 0]
-    return texts.parts, context_words, reply_words
+def featurise_batch(texts: Sequence[list[str]]) -> tuple[Ids, Ids]:
+    """What `Texts.select` gives, straight from the texts' tokens."""
+    rows: defaultdict[str, int] = defaultdict(count(1).__next__)
+    words, padding = array("q"), array("q", [0] * max(2, *map(len, texts)))
+    for text in texts:
+        words.extend(map(rows.__getitem__, text))
+        words += padding[len(text) :]
+    return _parts_of(rows), np.frombuffer(words, np.int64).reshape(len(texts), -1)
+
+
+def _parts_of(words: Iterable[str]) -> Ids:
+    return np.frombuffer(bytes(4 * PARTS) + b"".join(map(_parts, words)), np.uint32).reshape(-1, PARTS).astype(np.int64)

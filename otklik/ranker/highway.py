@@ -7,12 +7,13 @@ from torch import Tensor, nn
 class Highway(nn.Module):
     def __init__(self, width: int) -> None:
         super().__init__()
-        self.transform = nn.Linear(width, width)
-        self.gate = nn.Linear(width, width)
-        nn.init.constant_(self.gate.bias, -1.5)  # start by mostly carrying
+        self.transform_and_gate = nn.Linear(width, 2 * width)
+        nn.init.constant_(self.transform_and_gate.bias[width:], -1.5)  # start by mostly carrying
 
     def forward(self, x: Tensor) -> Tensor:
-        return x + torch.sigmoid(self.gate(x)) * (torch.relu(self.transform(x)) - x)
+        transformed, gate = self.transform_and_gate(x).chunk(2, -1)
+        carried: Tensor = x + torch.sigmoid(gate) * (transformed.relu() - x)
+        return carried
 
 
 def highway_stack(inputs: int, width: int, layers: int, outputs: int) -> nn.Sequential:

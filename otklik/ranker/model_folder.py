@@ -11,19 +11,10 @@ from safetensors.numpy import load_file
 
 from otklik.errors import OtklikError
 
-FORMAT = 1
+FORMAT = 2
 BUNDLED = Path(__file__).with_name("bundled")
 CARD = "model.json"
 WEIGHTS = "weights.safetensors"
-
-
-class Shape(Struct, frozen=True):
-    buckets: int = 120_000  # rows of the subword table
-    rarity_buckets: int = 1 << 18
-    dimensions: int = 128
-    tower_width: int = 256
-    scorer_width: int = 128
-    layers: int = 2
 
 
 class _Versioned(Struct, frozen=True):
@@ -32,7 +23,7 @@ class _Versioned(Struct, frozen=True):
 
 class Card(_Versioned, frozen=True):
     id: str  # a digest of the weights
-    shape: Shape
+    shape: dict[str, int]
     graphs: dict[str, list[str]]  # the weights that each graph reads
     training: dict[str, str | int | float] = {}
 
@@ -41,7 +32,8 @@ def read_card(folder: Path) -> Card:
     try:
         data = (folder / CARD).read_bytes()
         if (found := msgspec.json.decode(data, type=_Versioned).format) != FORMAT:
-            raise OtklikError(f"the model in {folder} has format {found}; this Otklik reads {FORMAT}: upgrade Otklik")
+            cure = "upgrade Otklik" if found > FORMAT else "run `otklik model use bundled`"
+            raise OtklikError(f"the model in {folder} has format {found}; this Otklik reads {FORMAT}: {cure}")
         return msgspec.json.decode(data, type=Card)
     except (OSError, msgspec.DecodeError) as error:
         raise damaged(folder, CARD, error) from None

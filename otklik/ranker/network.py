@@ -1,159 +1,172 @@
-"""The dual encoder and its joint scorer. This is the only copy: serving runs its ONNX export.
+"""Otklik's own network: the towers and the scorer over one subword table. Serving runs its ONNX export."""
 
-Shapes: U distinct words, B contexts, N replies, K candidates for each context, L tokens, D dimensions.
-"""
+from pathlib import Path
+from typing import Self
 
-from typing import NamedTuple
-
+import msgspec
+import numpy as np
 import torch
-from torch import Tensor, nn
+from msgspec import Struct
+from numpy.typing import NDArray
+from torch import Tensor
 from torch.nn import functional as F
 
-from otklik.ranker.features import STEM, TURNS
-from otklik.ranker.highway import highway_stack
-from otklik.ranker.model_folder import Shape
+from otklik.ranker import seen
+from otklik.ranker.architecture import Architecture, Tensors
+from otklik.ranker.examples import Stage
+from otklik.ranker.export import Exportable, Facts, export, load_weights, whole_numbers
+from otklik.ranker.features import PARTS, STEM, TURNS
+from otklik.ranker.model_folder import Card, read_card
+from otklik.ranker.scorer import Scorer
+from otklik.ranker.style import STYLES
+from otklik.ranker.subwords import Subwords
+from otklik.ranker.towers import Pooled, Towers
+from otklik.ranker.words import Words
 
-WORD_DROPOUT = 0.1  # of uncommon words, so that the network doesn't learn names by heart
+WORD_DROPOUT = 0.2  # of uncommon words, so that the towers don't learn names by heart
 UNCOMMON = 0.6  # rarity: rarer than one word in 400
-DROPOUT = 0.1
-MATCH_FEATURES = 8 * TURNS + 3
+RIVALS = 7  # wrong replies that the scorer sees beside the true one
+RESCORED = 24  # the towers' favourites, in validation
+ECHO_WEIGHT = 0.03  # in the scorer's loss
+_NEVER = -1e4  # a logit
 
 
-class Words(NamedTuple):
-    vectors: Tensor  # [U, D]
-    weights: Tensor  # [U, 2]: in a tower's input, and in the topic that bypasses the towers
-    rarity: Tensor  # [U]: about 0.3 for «и», 1.3 for a word never seen
-    stems: Tensor  # [U] hashes
+class Shape(Struct, frozen=True):
+    buckets: int = 120_000  # rows of the subword table
+    rarity_buckets: int = 1 << 18
+    dimensions: int = 128
+    outputs: int = 128
+    tower_width: int = 256
+    scorer_width: int = 128
+    layers: int = 2
 
 
-class Pooled(NamedTuple):
-    bag: Tensor
-    topic: Tensor
-    first: Tensor
-    last: Tensor
-
-
-class Network(nn.Module):
+class Network(Architecture, Exportable):
+    stages, usual_batch, validation_block = ("towers", "scorer"), 1024, 100
     rarity: Tensor
+    seen: Tensor
 
     def __init__(self, shape: Shape) -> None:
         super().__init__()
         self.shape = shape
-        size, width = shape.dimensions, shape.tower_width
-        self.subwords: nn.Module = nn.EmbeddingBag(shape.buckets, size, mode="sum", sparse=True)
+        self.subwords = Subwords(shape.buckets, shape.dimensions)
         self.register_buffer("rarity", torch.ones(shape.rarity_buckets))
-        self.word_weights = nn.Linear(size + 1, 2)
-        self.dropout = nn.Dropout(DROPOUT)
-        self.context_tower = highway_stack((TURNS + 2) * size, width, shape.layers, size)
-        self.reply_tower = highway_stack(3 * size, width, shape.layers, size)
-        # Both towers add one projection of their words, so that texts on one topic start out close. Without it the
-        # towers lose a third of their accuracy.
-        self.topic = nn.Linear(size, size, bias=False)
-        self.turn_weights = nn.Parameter(torch.tensor([[0.3], [0.5], [1.0]]))
-        self.log_sharpness = nn.Parameter(torch.tensor([2.5]))
-        self.scorer = highway_stack(size + MATCH_FEATURES, shape.scorer_width, shape.layers, 1)
-        self.match_weights = nn.Linear(MATCH_FEATURES, 1, bias=False)
-        with torch.no_grad():
-            nn.init.normal_(self.table, std=0.1)
-            nn.init.orthogonal_(self.topic.weight)
-            self.match_weights.weight.zero_()
-            self.word_weights.weight.zero_()
-            self.word_weights.weight[1, -1], self.word_weights.bias[1] = 4, -3  # rare words set the topic
+        self.register_buffer("seen", torch.from_numpy(seen.smallest([])))
+        self.towers = Towers(shape.dimensions, shape.tower_width, shape.layers, shape.outputs)
+        self.scorer = Scorer(shape.dimensions, shape.scorer_width, shape.layers)
 
-    @property
-    def table(self) -> Tensor:
-        return self.subwords.get_parameter("weight")
+    @classmethod
+    def load(cls, folder: Path) -> Self:
+        network = cls(msgspec.convert(read_card(folder).shape, Shape))
+        load_weights(network, folder)
+        return network
+
+    def save(self, folder: Path, training: Facts) -> Card:
+        return export(self, msgspec.structs.asdict(self.shape), folder, training)
+
+    def set_rarity(self, stem_counts: NDArray[np.int64]) -> None:
+        self.rarity.copy_(torch.from_numpy(np.log1p(stem_counts.sum() / (stem_counts + 20)) / 10))
 
     def words(self, parts: Tensor) -> Words:
         stems = parts[:, STEM]
         rarity = self.rarity[stems % self.shape.rarity_buckets]
-        kept = stems != 0  # word 0 is padding
-        if self.training:
+        kept = stems != 0
+        if self.towers.training:
             kept &= (rarity < UNCOMMON) | (torch.rand_like(rarity) > WORD_DROPOUT)
-        vectors = self.subwords(parts % self.shape.buckets) * kept[:, None]
-        weights = F.softplus(self.word_weights(torch.cat([vectors, rarity[:, None]], 1)).float())
-        return Words(vectors, weights, rarity, stems)
+        return Words(self.subwords(parts) * kept[:, None], rarity, stems)
 
-    def encode_contexts(self, words: Words, contexts: Tensor) -> Tensor:
-        """[B, TURNS, L] -> [B, D], of unit length."""
-        turns = Pooled(*(torch.unflatten(part, 0, (-1, TURNS)) for part in _pool(words, contexts.flatten(0, 1))))
-        topic = (turns.topic * self.turn_weights).sum(1)
-        return self._tower(self.context_tower, [turns.bag.flatten(1), turns.first[:, -1], turns.last[:, -1]], topic)
+    # Training
 
-    def encode_replies(self, words: Words, replies: Tensor) -> Tensor:
-        """[N, L] -> [N, D], of unit length."""
-        text = _pool(words, replies)
-        return self._tower(self.reply_tower, [text.bag, text.first, text.last], text.topic)
+    def forward(self, batch: Tensors, stage: Stage) -> Tensor:
+        if stage == "scorer":
+            return self._scorer_loss(batch)
+        _, contexts, replies = self._encode(batch)
+        logits = self.towers.logits(contexts @ replies[batch.replies].T).masked_fill(_no_rivals(batch), _NEVER)
+        return F.cross_entropy(logits, torch.arange(len(logits), device=logits.device))
 
-    def encode_lone_turns(self, words: Words, texts: Tensor) -> Tensor:
-        """`encode_contexts` for contexts of one turn, [N, L], without pooling the two empty ones."""
-        text = _pool(words, texts)
-        silence = [torch.zeros_like(text.bag)] * (TURNS - 1)
-        inputs = [*silence, text.bag, text.first, text.last]
-        return self._tower(self.context_tower, inputs, text.topic * self.turn_weights[-1])
+    def scores(self, batch: Tensors) -> Tensor:
+        words, contexts, replies = self._encode(batch)
+        cosines = (contexts @ replies[batch.replies].T).float()
+        top, favourites = cosines.topk(min(RESCORED, len(cosines)))
+        corrections = self._corrections(words, batch, batch.replies[favourites], top)
+        return self.towers.logits(cosines).scatter_add(1, favourites, corrections - _NEVER / 100)
 
-    def logits(self, cosines: Tensor) -> Tensor:
-        """The towers' own scores."""
-        return cosines * self.log_sharpness.exp()
+    def _scorer_loss(self, batch: Tensors) -> Tensor:
+        """It picks the true reply from the towers' favourites, as it will from those of the index.
 
-    def corrections(self, words: Words, contexts: Tensor, candidates: Tensor, products: Tensor) -> Tensor:
-        """What the joint scorer adds to the towers' logits, [B, K].
-
-        It sees the candidates' words [B, K, L] beside the context's, and the towers' elementwise products [B, K, D].
+        Rivals are drawn in proportion to the towers' probabilities. That cancels the towers' own logits from the
+        softmax, so the scorer learns a correction that is simply added to them. It also learns to put the true reply
+        above an echo of the message.
         """
+        self.towers.eval()
         with torch.no_grad():
-            matches = torch.cat([_word_matches(words, contexts, candidates), 3 * products.sum(-1, keepdim=True)], -1)
-            joint = torch.cat([40 * products, matches], -1)  # scaled to about unit size
-        logits: Tensor = self.scorer(joint).float() + 3 * self.match_weights(matches).float()
-        return logits[..., 0]
+            words, contexts, replies = self._encode(batch)
+            logits = self.towers.logits(contexts @ replies[batch.replies].T)
+            chances = logits.masked_fill(_no_rivals(batch), _NEVER).fill_diagonal_(_NEVER).softmax(1)
+            rivals = batch.replies[torch.multinomial(chances + 1e-12, RIVALS, replacement=True)]
+            candidates = torch.cat([batch.replies[:, None], rivals, batch.contexts[:, -1:]], 1)
+            cosines = (contexts[:, None] * replies[candidates]).sum(2)
+        corrections = self._corrections(words, batch, candidates, cosines)
+        totals = self.towers.logits(cosines).detach() + corrections
+        echo = F.softplus(totals[:, -1] - totals[:, 0]).mean()
+        return F.cross_entropy(corrections[:, :-1], 0 * batch.replies) + ECHO_WEIGHT * echo
 
-    def _tower(self, tower: nn.Module, inputs: list[Tensor], topic: Tensor) -> Tensor:
-        return F.normalize(tower(self.dropout(torch.cat(inputs, 1))).float() + self.topic(topic).float())
+    def _encode(self, batch: Tensors) -> tuple[Words, Tensor, Tensor]:
+        """The words, each context's vector, and each text's vector as a reply."""
+        words = self.words(batch.parts)
+        text = self.towers.pool(words, batch.texts)
+        sums = (F.embedding(batch.contexts, each) for each in (text.context_bag, text.context_topic))
+        ends = (F.embedding(batch.contexts[:, -1], each) for each in (text.first, text.last))
+        return words, self.towers.contexts(*sums, *ends), self.towers.replies(text)
+
+    def _corrections(self, words: Words, batch: Tensors, candidates: Tensor, cosines: Tensor) -> Tensor:
+        """For each context's candidates, which are rows of its texts. Contexts go in groups of like padding."""
+        lengths = (batch.texts > 0).sum(1)
+        order, results = lengths[batch.contexts].amax(1).argsort(), []
+        for group in torch.split(order, 64):
+            turns, own = batch.contexts[group], candidates[group]
+            texts = (batch.texts[rows, : max(2, int(lengths[rows].max()))] for rows in (turns, own))
+            results.append(self.scorer(words, *texts, batch.styles[torch.cat([turns, own], 1)], cosines[group]))
+        return torch.cat(results)[order.argsort()]
+
+    # Serving
+
+    def entries(self) -> dict[str, tuple[str, dict[str, Tensor]]]:
+        parts, contexts = {"parts": whole_numbers(17, PARTS)}, {"contexts": whole_numbers(5, TURNS, 13)}
+        lines, candidates = {"lines": whole_numbers(7, 11)}, {"candidates": whole_numbers(5, 7, 11)}
+        styles = torch.ones(5, TURNS + 7, STYLES, dtype=torch.uint8)
+        rest = {"styles": styles, "vectors": torch.ones(5, self.shape.outputs)}
+        return {
+            "contexts": ("serve_contexts", parts | contexts),
+            "lines": ("serve_lines", parts | lines),
+            "scores": ("serve_scores", parts | contexts | candidates | rest),
+            "words": ("serve_words", parts | lines),
+        }
+
+    def serve_contexts(self, parts: Tensor, contexts: Tensor) -> Tensor:
+        pooled = self.towers.pool(self.words(parts), contexts.flatten(0, 1))
+        turns = Pooled(*(torch.unflatten(each, 0, (-1, TURNS)) for each in pooled))
+        return self.towers.contexts(turns.context_bag, turns.context_topic, turns.first[:, -1], turns.last[:, -1])
+
+    def serve_lines(self, parts: Tensor, lines: Tensor) -> tuple[Tensor, Tensor]:
+        text = self.towers.pool(self.words(parts), lines)
+        return self.towers.lone_turns(text), self.towers.replies(text)
+
+    def serve_scores(
+        self, parts: Tensor, contexts: Tensor, candidates: Tensor, styles: Tensor, vectors: Tensor
+    ) -> Tensor:
+        words = self.words(parts)
+        replies = self.towers.replies(self.towers.pool(words, candidates.flatten(0, 1)))
+        cosines = (vectors[:, None] * replies.reshape(*candidates.shape[:2], -1)).sum(2)
+        return torch.stack([self.towers.logits(cosines), self.scorer(words, contexts, candidates, styles, cosines)], 1)
+
+    def serve_words(self, parts: Tensor, lines: Tensor) -> Tensor:
+        return F.embedding(lines, self.subwords(parts) * (parts[:, :1] != 0)).sum(1)
 
 
-def _pool(words: Words, texts: Tensor) -> Pooled:
-    """[N, L] -> four of [N, D]. First and last tokens tell a question from a statement and «да» from «нет»."""
-    lengths = (texts > 0).sum(1, keepdim=True).clamp(min=1)
-    weights = F.embedding(texts, words.weights) * lengths[..., None].float().rsqrt()  # [N, L, 2]
-    if torch.onnx.is_in_onnx_export():  # where a bag of embeddings would become a slow loop
-        bag, topic = (weights.transpose(1, 2) @ F.embedding(texts, words.vectors)).unbind(1)
-    else:
-        bag, topic = (
-            F.embedding_bag(texts, words.vectors, mode="sum", per_sample_weights=each, padding_idx=0)
-            for each in weights.unbind(2)
-        )
-    first, last = texts[:, 0], texts.gather(1, lengths - 1)[:, 0]
-    return Pooled(bag, topic, F.embedding(first, words.vectors), F.embedding(last, words.vectors))
-
-
-def _word_matches(words: Words, contexts: Tensor, candidates: Tensor) -> Tensor:
-    """[B, K, 8 * TURNS + 2]: how each candidate's words repeat or resemble those of each turn, and both lengths."""
-    batch, count, length = candidates.shape
-    turn_words, reply_words = contexts.flatten(1), candidates.flatten(1)
-
-    def best_in_each_turn(pairwise: Tensor) -> Tensor:  # [B, TURNS * L, K * L] -> [B, TURNS, K, L]
-        return pairwise.reshape(batch, TURNS, -1, count * length).amax(2).reshape(batch, TURNS, count, length).float()
-
-    unit = F.normalize(words.vectors)
-    cosine = best_in_each_turn(F.embedding(turn_words, unit) @ F.embedding(reply_words, unit).transpose(1, 2))
-    stems = (words.stems % (1 << 31)).int()
-    shared = best_in_each_turn((stems[turn_words][:, :, None] == stems[reply_words][:, None]).to(torch.uint8))
-    similar = torch.relu(cosine - 0.3) * (1 - shared)
-
-    present = (candidates > 0).float()[:, None]  # [B, 1, K, L]
-    rarity = words.rarity[candidates][:, None] * present
-    topical = words.weights[:, 1][candidates][:, None] * present
-    size = present.sum(-1).clamp(min=1)
-    rare_shared, rare_similar = shared * rarity * rarity * rarity, similar * rarity * rarity
-    by_turn = [
-        rare_shared.sum(-1),
-        rare_shared.amax(-1),
-        (shared * present).sum(-1) / size,
-        (shared * topical).sum(-1) / size.sqrt(),
-        rare_similar.sum(-1) / size.sqrt(),
-        rare_similar.amax(-1),
-        (rare_similar * similar).amax(-1),
-        (cosine * rarity).sum(-1) / size,
-    ]
-    last_turn_size = (contexts[:, -1:] > 0).sum(-1, keepdim=True).clamp(min=1).float().expand_as(size)
-    return torch.cat([*by_turn, size.log() / 2, last_turn_size.log() / 2], 1).transpose(1, 2)
+def _no_rivals(batch: Tensors) -> Tensor:
+    """[B, B]: replies that are no fair rivals of a context's own, being the same words or from the same dialogue."""
+    places = torch.arange(1, batch.texts.shape[1] + 1, device=batch.texts.device)
+    wordings = (batch.parts[batch.texts[batch.replies], 0] * places).sum(1)
+    alike = (wordings[:, None] == wordings) | (batch.dialogues[:, None] == batch.dialogues)
+    return alike.fill_diagonal_(False)
