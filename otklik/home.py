@@ -1,6 +1,7 @@
 """A home: the folder with one bot's settings, database, index and own model."""
 
 import os
+import secrets
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -28,6 +29,14 @@ class Home:
         self.scratch = self.path / "scratch"
         self.write_lock = FileLock(self.path / "write.lock")
         """Held by whoever changes the bases, the index or the model. Readers never wait for it."""
+
+    def admin_secret(self, renew: bool = False) -> str:
+        """What opens the owner's page. It is made when first needed."""
+        path = self.path / "admin.secret"
+        if renew or not path.exists() or len(path.read_bytes().strip()) < 16:
+            path.touch(mode=0o600)
+            path.write_text(secrets.token_urlsafe(24), "ascii")
+        return path.read_text("ascii", "replace").strip()
 
     @contextmanager
     def writing(self, on_wait: Callable[[], None] = lambda: None) -> Iterator[None]:

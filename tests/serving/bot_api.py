@@ -32,7 +32,7 @@ class BotApi:
     def __init__(self):
         self.sent, self.breaches, self.updates, self.webhook = [], [], [], None
         self.failures = {}  # chat id: the error for its next message
-        self.down = False
+        self.down, self.acknowledged = False, []
         self._ids, self._changed = count(1), threading.Condition()
         api = self
 
@@ -108,6 +108,7 @@ class BotApi:
         if self.webhook:
             raise ApiError(409, "Conflict: can't use getUpdates method while webhook is active")
         self.updates = [update for update in self.updates if update["update_id"] >= int(offset)]
+        assert not timeout or "callback_query" in allowed_updates
         self._changed.wait_for(lambda: self.updates, min(int(timeout), 1))
         return self.updates[: int(limit)]
 
@@ -118,7 +119,26 @@ class BotApi:
             "is_anonymous": False,
         }
 
-    def sendMessage(self, chat_id, text, message_thread_id=None, reply_parameters="{}"):
+    def press(self, sent, number):
+        """A button under one of the bot's messages."""
+        message = self.update(sent["chat_id"], sent["text"], ME, reply_markup=sent["markup"])["message"]
+        data = sent["markup"]["inline_keyboard"][number][0]["callback_data"]
+        query = {
+            "id": "press",
+            "from": user(abs(sent["chat_id"])),
+            "chat_instance": "1",
+            "data": data,
+            "message": message,
+        }
+        with self._changed:
+            self.updates.append({"update_id": next(self._ids), "callback_query": query})
+            self._changed.notify_all()
+
+    def answerCallbackQuery(self, callback_query_id):
+        self.acknowledged.append(callback_query_id)
+        return True
+
+    def sendMessage(self, chat_id, text, message_thread_id=None, reply_parameters="{}", reply_markup="null"):
         chat_id, now = int(chat_id), time.monotonic()
         if error := self.failures.pop(chat_id, None):
             raise error
@@ -132,4 +152,5 @@ class BotApi:
                 raise ApiError(429, "Too Many Requests", retry_after=seconds)
         quoted, topic = json.loads(reply_parameters).get("message_id"), message_thread_id and int(message_thread_id)
         self.sent.append({"chat_id": chat_id, "text": text, "time": now, "topic": topic, "quoted": quoted})
+        self.sent[-1]["markup"] = json.loads(reply_markup)
         return {"message_id": next(self._ids), "date": int(time.time()), "chat": chat(chat_id), "text": text}

@@ -1,10 +1,12 @@
 import json
 import os
 import re
+import shutil
 import threading
 
 import httpx
 import pytest
+from playwright.sync_api import sync_playwright
 from sqlalchemy import select
 
 from otklik.schema import exchanges
@@ -72,3 +74,18 @@ def stored(engine):
             return [tuple(row) for row in connection.execute(select(*exchanges.c[columns]).order_by(exchanges.c.id))]
 
     return rows
+
+
+@pytest.fixture
+def browser(missing):
+    if not (path := shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")):
+        missing("install Chromium to test the pages")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=path)
+
+
+@pytest.fixture
+def close_topics(otklik):
+    """«сколько стоит доставка?» is between them."""
+    otklik("teach", "Сколько стоит доставка курьером?", "300 ₽.")
+    otklik("teach", "Сколько стоит доставка почтой?", "450 ₽.")

@@ -299,3 +299,16 @@ def test_waiting_messages_form_one_batch_off_the_event_loop_and_the_queue_is_bou
     *answered, refused = asyncio.run(run())
     assert (answered, batches) == (list(map(str, range(11))), [1, 10])
     assert isinstance(refused, batching.Overloaded)
+
+
+def test_a_request_picks_a_character_but_not_an_unlisted_real_person(serve, otklik, tmp_path, settings):
+    turns = [{"text": BEES[0], "speaker": "Гость"}, {"text": BEES[1], "speaker": "Пасечник"}]
+    turns += [{"text": "А мёд где хранится?", "speaker": "Сосед", "sender": "telegram:5"}]
+    (path := tmp_path / "a.jsonl").write_text(json.dumps({"source": "a", "turns": turns}))
+    otklik("mine", path)
+    server = serve()
+    assert "Пасечник" in server.post("/api/chat", text="как тебя зовут?", character="пасечник").json()["text"]
+    messages = [{"role": "user", "content": "как тебя зовут?"}]
+    assert "Пасечник" in server.post("/v1/chat/completions", model="otklik:Пасечник", messages=messages).text
+    unknown, real = (server.post("/api/chat", text="привет", character=name) for name in ("Никто", "Сосед"))
+    assert (unknown.status_code, unknown.text) == (404, real.text)

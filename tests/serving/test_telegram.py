@@ -251,3 +251,15 @@ def test_a_webhook_checks_its_secret_and_ignores_a_repeat(api, start):
     assert [deliver(update), deliver(update), deliver(api.update(1, "/reset"))] == [200] * 3
     name, reset = api.to(1, 2)
     assert ("Мирра" in name["text"], reset["text"]) == (True, phrases.RESET)
+
+
+@pytest.mark.parametrize("where", [7, GROUP])
+def test_a_clarifying_question_has_buttons(api, start, close_topics, where):
+    start()
+    api.ask(where, "/say сколько стоит доставка?")
+    [asked] = api.to(where)
+    api.press(
+        asked, [row[0]["text"] for row in asked["markup"]["inline_keyboard"]].index("Сколько стоит доставка почтой?")
+    )
+    assert api.to(where, 2)[1]["text"] == "450 ₽."
+    assert api.acknowledged == ["press"]

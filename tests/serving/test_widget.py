@@ -2,26 +2,17 @@
 
 import gzip
 import json
-import shutil
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from tests.samples import wait_until
 
 PAGE = """<!doctype html><meta name="viewport" content="width=device-width">
 <style>html { font-size: 60px } * { color: red !important; letter-spacing: 9px !important; display: block !important }
 button, p, textarea, head, script { display: none !important }</style><script src="%s/widget.js" %s></script>"""
-
-
-@pytest.fixture
-def browser(missing):
-    if not (path := shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")):
-        missing("install Chromium to test the widget")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path)
 
 
 @pytest.fixture
@@ -160,3 +151,12 @@ def test_the_script_is_small_and_cached(serve):
     script = http.get("/widget.js")
     assert len(gzip.compress(script.content)) == script.num_bytes_downloaded < 15_000
     assert http.get("/widget.js", headers={"If-None-Match": script.headers["ETag"]}).status_code == 304
+
+
+def test_a_clarifying_question_has_buttons(serve, visit, close_topics):
+    page = visit(serve())
+    bubbles = open_chat(page)
+    say(page, "сколько стоит доставка?")
+    expect(bubbles.last).to_have_text("Вы имели в виду…?")
+    page.get_by_role("button", name="Сколько стоит доставка почтой?").click()
+    expect(bubbles.last).to_have_text("450 ₽.")

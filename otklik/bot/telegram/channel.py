@@ -26,6 +26,7 @@ from otklik.errors import OtklikError
 
 WEBHOOK_PATH = "/telegram/webhook"
 POLL_SECONDS = 25
+UPDATES = ("message", "callback_query")
 _WRONG_TOKEN = "Telegram doesn't accept the token in telegram.token; copy it again from @BotFather"
 
 log = logging.getLogger(__name__)
@@ -59,7 +60,7 @@ class TelegramChannel:
             self._ready = True
             with suppress(TelegramError):  # the menu is only a convenience
                 await self._api.set_my_commands(list(phrases.COMMANDS.items()))
-            hook = partial(self._api.set_webhook, self._webhook, secret_token=self._secret, allowed_updates=["message"])
+            hook = partial(self._api.set_webhook, self._webhook, secret_token=self._secret, allowed_updates=UPDATES)
             await persist(hook if self._webhook else self._api.delete_webhook)
         except InvalidToken:
             raise OtklikError(_WRONG_TOKEN) from None  # the library's own message holds the token
@@ -81,7 +82,7 @@ class TelegramChannel:
     async def _poll(self) -> None:
         while True:
             try:
-                poll = partial(self._api.get_updates, self._offset, timeout=POLL_SECONDS, allowed_updates=["message"])
+                poll = partial(self._api.get_updates, self._offset, timeout=POLL_SECONDS, allowed_updates=UPDATES)
                 updates = await persist(poll)
             except InvalidToken:
                 log.error("%s. The web server goes on without Telegram.", _WRONG_TOKEN)

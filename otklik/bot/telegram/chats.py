@@ -4,6 +4,7 @@ import asyncio
 import logging
 import time
 from collections import deque
+from collections.abc import Coroutine
 from contextlib import AsyncExitStack, suppress
 from functools import partial
 
@@ -13,10 +14,10 @@ from telegram.error import ChatMigrated, Forbidden, TelegramError
 
 from otklik.bot.batching import Overloaded
 from otklik.bot.persona import fill
-from otklik.bot.telegram import phrases, sending
+from otklik.bot.telegram import buttons, phrases, sending
 from otklik.bot.telegram.addressing import Incoming, understand
 from otklik.bot.telegram.calls import persist
-from otklik.bot.telegram.responder import ORDERS, Responder
+from otklik.bot.telegram.responder import ORDERS, Answer, Responder
 from otklik.bot.telegram.sending import Quota
 from otklik.database import first_line
 from otklik.settings import Persona
@@ -46,12 +47,13 @@ class Chats:
         self._closing = False
 
     def accept(self, update: telegram.Update) -> None:
-        if not (message := update.message):  # an edit, a channel's post and so on
+        if query := update.callback_query:
+            self._start(self._acknowledge(query))
+        if not (message := buttons.as_message(query) if query else update.message):  # an edit, a channel's post
             return
         if not (chat := self._active.get(message.chat.id)):
             chat = self._active[message.chat.id] = _Chat(message.chat)
-            self._tasks.add(task := asyncio.create_task(self._run(message.chat.id, chat)))
-            task.add_done_callback(self._tasks.discard)
+            self._start(self._run(message.chat.id, chat))
         if len(chat.waiting) < MOST_WAITING * (5 if (message.text or "").startswith("/") else 1):
             chat.waiting.append(message)
             chat.woken.set()
@@ -63,6 +65,14 @@ class Chats:
             chat.woken.set()
         with suppress(TimeoutError):
             await asyncio.wait_for(asyncio.gather(*self._tasks), seconds)
+
+    def _start(self, work: Coroutine[None, None, None]) -> None:
+        self._tasks.add(task := asyncio.create_task(work))
+        task.add_done_callback(self._tasks.discard)
+
+    async def _acknowledge(self, query: telegram.CallbackQuery) -> None:
+        with suppress(TelegramError):  # it only stops the button's spinner
+            await self._api.answer_callback_query(query.id)
 
     async def _run(self, chat_id: int, chat: _Chat) -> None:
         """It stays until its quotas are fresh again, so that the next task can start with new ones."""
@@ -98,15 +108,15 @@ class Chats:
         if stale and incoming.command not in ORDERS:
             return
         try:
-            text = await self._responder.answer(incoming)
+            answer = await self._responder.answer(incoming)
         except (DBAPIError, TelegramError):
             if incoming.addressed or incoming.command:  # above all, /forget must not seem to have worked
-                await self._send(chat, incoming, fill(phrases.FAILED, self._persona))
+                await self._send(chat, incoming, Answer(fill(phrases.FAILED, self._persona)))
             raise
-        if text and not stale:
-            await self._send(chat, incoming, text)
+        if answer and not stale:
+            await self._send(chat, incoming, answer)
 
-    async def _send(self, chat: _Chat, incoming: Incoming, text: str) -> None:
+    async def _send(self, chat: _Chat, incoming: Incoming, answer: Answer) -> None:
         chat_id, quoting = incoming.message.chat.id, None
         if not incoming.private:
             quoting = telegram.ReplyParameters(incoming.message.message_id, allow_sending_without_reply=True)
@@ -116,9 +126,15 @@ class Chats:
                 for quota in (*chat.quotas, self._overall):
                     await spent.enter_async_context(quota.spend())
                 # No parse mode, so that nothing in a reply is taken for markup.
-                await self._api.send_message(chat_id, part, message_thread_id=incoming.topic, reply_parameters=quoting)
+                await self._api.send_message(
+                    chat_id,
+                    part,
+                    message_thread_id=incoming.topic,
+                    reply_parameters=quoting,
+                    reply_markup=buttons.keyboard(answer.options),
+                )
 
-        for part in sending.split(text):
+        for part in sending.split(answer.text):
             try:
                 await persist(partial(send, part), STALE_SECONDS)
             except ChatMigrated as migration:

@@ -3,6 +3,7 @@
 import asyncio
 import random
 import re
+from typing import NamedTuple
 
 import telegram
 from telegram.constants import ChatMemberStatus
@@ -21,11 +22,16 @@ ORDERS = frozenset({"forget", "reset", "chance", "mute"})
 """Commands that change something, and so are carried out however late they come."""
 
 
+class Answer(NamedTuple):
+    text: str
+    options: tuple[str, ...] = ()
+
+
 class Responder:
     def __init__(self, bot: Bot, batcher: Batcher, api: telegram.Bot) -> None:
-        self._bot, self._batcher, self._api = bot, batcher, api
+        self._bot, self._batcher, self._api, self._persona = bot, batcher, api, bot.persona
 
-    async def answer(self, incoming: Incoming) -> str | None:
+    async def answer(self, incoming: Incoming) -> Answer | None:
         if incoming.command is not None and not (incoming.command == "say" and incoming.text):
             phrase = await self._obey(incoming)
         elif incoming.command or (incoming.addressed and incoming.text.strip("?!., ")):
@@ -36,20 +42,20 @@ class Responder:
             return await self._reply(incoming, unasked=True)
         else:
             return None
-        return phrase and fill(phrase, self._bot.persona)
+        return Answer(fill(phrase, self._persona)) if phrase else None
 
     async def migrate(self, group: int, supergroup: int) -> None:
         await asyncio.to_thread(groups.move, self._bot.engine, group, supergroup)
         await asyncio.to_thread(self._bot.history.rename, chat_name(group), chat_name(supergroup))
 
-    async def _reply(self, incoming: Incoming, unasked: bool) -> str | None:
+    async def _reply(self, incoming: Incoming, unasked: bool) -> Answer | None:
         reply = await self._batcher.reply(
             Message(incoming.text, incoming.chat, sender=incoming.sender, unasked=unasked)
         )
-        if unasked and reply.kind == "fallback":
+        if unasked and reply.evades:
             return None
         metrics.replies.labels("telegram", reply.kind).inc()
-        return reply.text
+        return Answer(reply.text, reply.options)
 
     async def _obey(self, incoming: Incoming) -> str | None:
         match incoming.command:

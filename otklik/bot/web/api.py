@@ -1,14 +1,15 @@
 """The widget's API: chat, reset, forget and feedback."""
 
 import asyncio
-from typing import Literal
+from typing import Annotated, Literal
 
-from msgspec import Struct
+from msgspec import Meta, Struct
 
 from otklik.bot import metrics
 from otklik.bot.batching import Batcher
-from otklik.bot.history import History
+from otklik.bot.bot import Bot
 from otklik.bot.messages import Kind, Message
+from otklik.bot.web.characters import offered
 from otklik.bot.web.sessions import Sessions
 from otklik.bot.web.wire import Refusal, Token, checked_text
 
@@ -16,6 +17,7 @@ from otklik.bot.web.wire import Refusal, Token, checked_text
 class ChatRequest(Struct):
     text: str
     session: Token | None = None
+    character: Annotated[str, Meta(max_length=200)] | None = None
 
 
 class ChatResponse(Struct):
@@ -23,6 +25,7 @@ class ChatResponse(Struct):
     kind: Kind
     session: str
     id: str
+    options: tuple[str, ...]  # of a clarifying question: send one as the next message
 
 
 class SessionRequest(Struct):
@@ -41,17 +44,17 @@ class Done(Struct):
 class Api:
     """A method's docstring and annotations are its entry in the OpenAPI description."""
 
-    def __init__(self, batcher: Batcher, history: History, sessions: Sessions) -> None:
-        self._batcher, self._history, self._sessions = batcher, history, sessions
+    def __init__(self, bot: Bot, batcher: Batcher, sessions: Sessions) -> None:
+        self._bot, self._batcher, self._history, self._sessions = bot, batcher, bot.history, sessions
 
     async def chat(self, body: ChatRequest) -> ChatResponse:
         """Reply to a message. Without a session that this server issued, start one; send it back with the next."""
         text, session = checked_text(body.text), body.session or ""
         if (chat := self._sessions.chat(session)) is None:
             chat = self._chat(session := self._sessions.issue())
-        reply = await self._batcher.reply(Message(text, chat))
+        reply = await self._batcher.reply(Message(text, chat, character=await offered(self._bot, body.character)))
         metrics.replies.labels("web", reply.kind).inc()
-        return ChatResponse(reply.text, reply.kind, session, reply.id)
+        return ChatResponse(reply.text, reply.kind, session, reply.id, reply.options)
 
     async def reset(self, body: SessionRequest) -> Done:
         """Start the conversation afresh. What was said stays stored until it expires."""

@@ -9,6 +9,7 @@ from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 from otklik.bot import metrics
 from otklik.bot.batching import Batcher
 from otklik.bot.bot import Bot
+from otklik.bot.web.admin.routes import admin_routes
 from otklik.bot.web.api import Api, Done
 from otklik.bot.web.clients import Proxies
 from otklik.bot.web.endpoints import Endpoint, describe
@@ -23,7 +24,7 @@ from otklik.database import quick_rows, signing_key
 def make_app(bot: Bot, batcher: Batcher) -> web.Application:
     settings = bot.home.settings
     proxies = Proxies(settings.web.trusted_proxies)
-    api, openai = Api(batcher, bot.history, Sessions(signing_key(bot.engine))), OpenAiApi(batcher)
+    api, openai = Api(bot, batcher, Sessions(signing_key(bot.engine))), OpenAiApi(bot, batcher)
 
     async def health() -> Done:
         """Answer 200 when the bot is ready and its database answers."""
@@ -45,10 +46,13 @@ def make_app(bot: Bot, batcher: Batcher) -> web.Application:
         Endpoint(f"/v1/models/{MODEL}", openai.model),
         Endpoint("/healthz", health),
     ]
-    static = pages(settings) | {"/openapi.json": Page(json.dumps(describe(endpoints)), "application/json")}
+    static = pages(settings.web, bot.persona) | {
+        "/openapi.json": Page(json.dumps(describe(endpoints)), "application/json")
+    }
     app = web.Application(middlewares=[make_gate(settings.web, proxies)], client_max_size=settings.web.max_body)
     app.add_routes(web.route(each.verb, each.path, each.handle) for each in endpoints)
     app.add_routes(
         [web.get("/metrics", report_metrics), *(web.get(path, page.handle) for path, page in static.items())]
     )
+    app.add_routes(admin_routes(bot))
     return app

@@ -2,6 +2,7 @@
 
 from collections.abc import Awaitable, Callable
 from importlib.metadata import version
+from types import UnionType
 from typing import Any, get_args, get_type_hints
 
 import msgspec
@@ -17,7 +18,9 @@ class Endpoint:
         hints = get_type_hints(method)
         self.path, self.method, self.body = path, method, hints.get("body")
         self.verb = "POST" if self.body else "GET"
-        self.result, *self.streams = get_args(hints["return"]) or [hints["return"]]
+        self.result, *self.streams = (
+            get_args(hints["return"]) if isinstance(hints["return"], UnionType) else [hints["return"]]
+        )
 
     async def handle(self, request: web.Request) -> web.StreamResponse:
         result = await (self.method(await read_json(request, self.body)) if self.body else self.method())

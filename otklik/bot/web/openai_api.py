@@ -10,7 +10,9 @@ from msgspec import Meta, Struct, field
 
 from otklik.bot import metrics
 from otklik.bot.batching import Batcher
+from otklik.bot.bot import Bot
 from otklik.bot.messages import Message
+from otklik.bot.web.characters import offered
 from otklik.bot.web.wire import Refusal, checked_text
 
 MODEL = "otklik"
@@ -30,9 +32,10 @@ class StreamOptions(Struct):
 
 
 class CompletionRequest(Struct):
-    """Other fields, `model` and `temperature` among them, are accepted and ignored."""
+    """The model "otklik:NAME" is a character. Other models, and fields such as `temperature`, are ignored."""
 
     messages: Annotated[list[Turn], Meta(min_length=1)]
+    model: str | None = None
     stream: bool | None = False
     stream_options: StreamOptions | None = None
 
@@ -73,8 +76,8 @@ class ModelList(Struct):
 
 
 class OpenAiApi:
-    def __init__(self, batcher: Batcher) -> None:
-        self._batcher, self._entry = batcher, ModelEntry(int(time.time()))
+    def __init__(self, bot: Bot, batcher: Batcher) -> None:
+        self._bot, self._batcher, self._entry = bot, batcher, ModelEntry(int(time.time()))
 
     async def models(self) -> ModelList:
         """List the one model."""
@@ -92,7 +95,9 @@ class OpenAiApi:
         if not spoken:
             raise Refusal(400, "messages has none with the role 'user'")
         *history, text = map(_text, spoken)
-        reply = await self._batcher.reply(Message(checked_text(text), history=history))
+        model, _, name = (body.model or "").partition(":")
+        character = await offered(self._bot, name if model == MODEL and name else None)
+        reply = await self._batcher.reply(Message(checked_text(text), history=history, character=character))
         metrics.replies.labels("openai", reply.kind).inc()
         asked, answered = sum(len(turn.split()) for turn in (*history, text)), len(reply.text.split())
         completion = Completion([Choice(Turn("assistant", reply.text))], Usage(asked, answered, asked + answered))

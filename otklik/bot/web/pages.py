@@ -8,7 +8,7 @@ from pathlib import Path
 from aiohttp import web
 
 from otklik.bot.persona import fill
-from otklik.settings import Settings
+from otklik.settings import Persona, WebSettings
 
 STATIC = Path(__file__).with_name("static")
 GREETING = "{Привет|Здравствуйте}! Я {name}. О чём поговорим?"
@@ -32,14 +32,14 @@ class Page:
         return web.Response(body=body, headers=headers, content_type=self._content_type, charset="utf-8")
 
 
-def pages(settings: Settings) -> dict[str, Page]:
+def pages(settings: WebSettings, persona: Persona) -> dict[str, Page]:
     def source(name: str) -> str:
         return (STATIC / name).read_text("utf-8")
 
     built_in = {
-        "title": settings.web.title or settings.persona.name,
-        "greeting": settings.web.greeting or fill(GREETING, settings.persona),
-        "color": settings.web.color,
+        "title": settings.title or persona.name,
+        "greeting": settings.greeting or fill(GREETING, persona),
+        "color": settings.color,
         "css": source("widget.css"),
     }
     return {

@@ -1,12 +1,12 @@
 // Otklik's chat widget. The server fills in its settings and styles; data-title, data-greeting and data-color on the
-// script tag override them. Text only ever reaches the page as text nodes.
+// script tag override them, and data-character picks who answers. Text only ever reaches the page as text nodes.
 (() => {
   "use strict";
   const defaults = BUILT_IN;
   const script = document.currentScript;
-  const { title, greeting, color } = { ...defaults, ...script.dataset };
+  const { title, greeting, color, character } = { ...defaults, ...script.dataset };
   const server = new URL(".", script.src);
-  const storageKey = `otklik:${server}`;
+  const storageKey = ["otklik", server, character].filter(Boolean).join(":");
   const KEPT_MESSAGES = 200;
   const TIMEOUT_MS = 15000;
   const ICONS = {
@@ -51,7 +51,7 @@
     return 0.2126 * red + 0.7152 * green + 0.0722 * blue > 0.179 ? "#000" : "#fff";
   }
 
-  // A message is { from: "user" | "bot", text, id?, rating?, unsent? }.
+  // A message is { from: "user" | "bot", text, id?, options?, rating?, unsent? }.
   function load() {
     try {
       const { session, messages } = JSON.parse(localStorage.getItem(storageKey));
@@ -86,13 +86,16 @@
 
   function show(message) {
     const mine = message.from === "user";
+    const options = Array.isArray(message.options) ? message.options.map(String) : [];
+    const text = options.length ? message.text.split("\n")[0] : message.text; // the rest lists the options
     const row = element(
       "div",
       { class: mine ? "row user" : "row bot" },
       element("span", { class: "spoken" }, `${mine ? "Вы" : title}: `),
-      element("p", { class: "bubble" }, ...(mine ? [message.text] : withLinks(message.text))),
+      element("p", { class: "bubble" }, ...(mine ? [text] : withLinks(text))),
+      ...options.map((option) => element("button", { class: "option", onclick: () => say(option) }, option)),
     );
-    if (message.id) row.append(ratingButtons(message));
+    if (message.id && !options.length) row.append(ratingButtons(message));
     log.append(row);
     log.scrollTop = log.scrollHeight;
     return row;
@@ -143,8 +146,8 @@
     inTurn(async () => {
       typing.hidden = false;
       try {
-        const { text, id, session } = await call("chat", { text: message.text });
-        const reply = { from: "bot", text, id };
+        const { text, id, session, options } = await call("chat", { text: message.text, character });
+        const reply = { from: "bot", text, id, options };
         delete message.unsent;
         chat.session = session;
         chat.messages.push(reply);
@@ -161,10 +164,15 @@
 
   function submit(event) {
     event.preventDefault();
-    const message = { from: "user", text: input.value.trim(), unsent: true };
-    if (!message.text) return;
+    const text = input.value.trim();
+    if (!text) return;
     input.value = "";
     fitInput();
+    say(text);
+  }
+
+  function say(text) {
+    const message = { from: "user", text, unsent: true };
     input.focus();
     chat.messages.push(message);
     save();

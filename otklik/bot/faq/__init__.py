@@ -1,0 +1,1 @@
+"""The owner's own answers: reading them, keeping them, and recognising their questions."""
