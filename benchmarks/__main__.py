@@ -1,11 +1,11 @@
-"""Measure Otklik on a data folder that holds `train/` and `ranking/*.jsonl`, and print the figures as JSON."""
+"""Measure Otklik on a folder that holds `train/`, `ranking/`, `safety/` and `faq/`, and print the figures as JSON."""
 
 import argparse
 import json
 import tempfile
 from pathlib import Path
 
-from benchmarks import commands, extraction, replying, search, serving, starter
+from benchmarks import architectures, commands, conversation, extraction, faq, replying, search, serving
 
 PARTS = {
     "mining": commands.mining,
@@ -15,7 +15,12 @@ PARTS = {
     "replying": replying.measure,
     "serving": serving.measure,
     "search": search.measure,
-    "starter": starter.measure,
+    "conduct": conversation.conduct,
+    "safety": conversation.safety,
+    "persona": conversation.persona,
+    "faq": faq.measure,
+    "faq_at_scale": faq.at_scale,
+    "architectures": architectures.measure,
 }
 
 

@@ -3,6 +3,7 @@
 import os
 import re
 import tomllib
+from itertools import product
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -23,6 +24,30 @@ class Persona(Struct, frozen=True, forbid_unknown_fields=True):
     age: Annotated[int, Meta(ge=1)] = 27
     city: Name = "Казань"
     address: Literal["вы", "ты"] = "вы"
+    music: Name = "джаз"
+    film: Name = "«Ирония судьбы»"
+    book: Name = "«Мастер и Маргарита»"
+    food: Name = "блины"
+    drink: Name = "чай с лимоном"
+    colour: Name = "зелёный"
+    animal: Name = "кошки"
+    season: Name = "осень"
+    sport: Name = "фигурное катание"
+    game: Name = "шахматы"
+    hobby: Name = "чтение"
+    character: str = ""  # a mined speaker to speak as
+    starter: bool = True
+
+
+class ChatSettings(Struct, frozen=True, forbid_unknown_fields=True):
+    seed: int | None = None
+    helpline: str = ""  # empty: Russia's
+
+
+class FaqSettings(Struct, frozen=True, forbid_unknown_fields=True):
+    contact: str = ""
+    strictness: Annotated[float, Meta(ge=0, le=1)] = 0.5
+    encoder: str = ""  # a sentence-transformers model
 
 
 class DatabaseSettings(Struct, frozen=True, forbid_unknown_fields=True):
@@ -56,6 +81,9 @@ class TelegramSettings(Struct, frozen=True, forbid_unknown_fields=True):
 
 class Settings(Struct, frozen=True, forbid_unknown_fields=True):
     persona: Persona = Persona()
+    characters: dict[str, dict[str, Any]] = {}  # for each speaker, the settings of `Persona` that are known of them
+    chat: ChatSettings = ChatSettings()
+    faq: FaqSettings = FaqSettings()
     database: DatabaseSettings = DatabaseSettings()
     history: HistorySettings = HistorySettings()
     web: WebSettings = WebSettings()
@@ -84,9 +112,16 @@ def load_settings(path: Path) -> Settings:
 
 
 def _convert(values: dict[str, Any]) -> Settings:
-    for key in ("gender", "address"):  # people write «Вы» with a capital
-        if isinstance(persona := values.get("persona"), dict) and isinstance(persona.get(key), str):
+    characters = values["characters"] if isinstance(values.get("characters"), dict) else {}
+    for persona, key in product([values.get("persona"), *characters.values()], ("gender", "address")):
+        if isinstance(persona, dict) and isinstance(persona.get(key), str):  # people write «Вы» with a capital
             persona[key] = persona[key].strip().lower()
+    for name, known in characters.items():
+        try:
+            checked = msgspec.convert(known, Persona, strict=False)
+        except msgspec.ValidationError as error:
+            raise msgspec.ValidationError(f"[characters.{name}]: {error}") from None
+        characters[name] = {key: getattr(checked, key) for key in known}
     for key in ("origins", "trusted_proxies"):  # a variable holds a list with commas, or as JSON
         if isinstance(web := values.get("web"), dict) and isinstance(web.get(key), str):
             web[key] = re.findall(r"[^\s,\"']+", re.sub(r"^\[(.*)\]$", r"\1", web[key]))

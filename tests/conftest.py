@@ -4,18 +4,19 @@ import subprocess
 import sys
 from uuid import uuid4
 
+import hypothesis
 import pytest
 from click.testing import CliRunner
-from hypothesis import settings
 from sqlalchemy import create_engine, make_url
 
+from otklik import Bot
 from otklik.cli import otklik as cli
 from otklik.database import open_database
 from otklik.home import Home
 from otklik.ranker.model import Model
 
-settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=150)
-settings.load_profile("seeded")
+hypothesis.settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=150)
+hypothesis.settings.load_profile("seeded")
 
 # A shell starts background jobs with Ctrl-C ignored, and the commands that tests start would inherit that.
 signal.signal(signal.SIGINT, signal.default_int_handler)
@@ -38,6 +39,23 @@ def own_home(tmp_path, monkeypatch):
     for variable in [name for name in os.environ if name.startswith("OTKLIK_")]:
         monkeypatch.delenv(variable)
     monkeypatch.setenv("OTKLIK_HOME", str(tmp_path / "мой бот"))
+
+
+@pytest.fixture
+def settings(monkeypatch):
+    """settings(persona__name="Глеб") sets OTKLIK_PERSONA__NAME."""
+
+    def set_variables(**values):
+        for name, value in values.items():
+            monkeypatch.setenv(f"OTKLIK_{name.upper()}", str(value))
+
+    return set_variables
+
+
+@pytest.fixture
+def bot():
+    with Bot.open() as bot:
+        yield bot
 
 
 @pytest.fixture(params=["sqlite", "postgres"])
@@ -115,3 +133,16 @@ def write(tmp_path):
         return path
 
     return write_dialogues
+
+
+@pytest.fixture(scope="session")
+def small_transformer(tmp_path_factory):
+    """A real sentence-transformers folder, with a random vector for each letter."""
+    from sentence_transformers import SentenceTransformer
+    from sentence_transformers.sentence_transformer.modules import StaticEmbedding
+    from tokenizers import Tokenizer, models
+
+    letters = Tokenizer(models.BPE({chr(ord("а") + at): at for at in range(32)}, []))
+    folder = tmp_path_factory.mktemp("transformer")
+    SentenceTransformer(modules=[StaticEmbedding(letters, embedding_dim=16)]).save(str(folder), create_model_card=False)
+    return folder

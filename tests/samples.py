@@ -9,7 +9,8 @@ from otklik.corpus_tools import formats
 from otklik.corpus_tools.dialogue import Options
 
 ROOT = Path(__file__).parent.parent
-CHATS = ROOT / "recipe" / "chats"
+CHATS = ROOT / "recipe" / "chats" / "strangers-1.txt"
+SHOP = ROOT / "config" / "example-faq.csv"
 
 LIGHTHOUSE = ["Кто зажигает маяк по вечерам?", "Старый смотритель с острова.", "А если он заболеет?", "Тогда его дочь."]
 BEES = ["Где зимуют ваши пчёлы?", "В омшанике за садом."]

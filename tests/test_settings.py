@@ -20,6 +20,7 @@ def test_variables_override_the_file(tmp_path, monkeypatch, encoding):
         ("[persona]\nnmae = 'x'", "unknown field `nmae`"),
         ("[persona]\ngender = 'он'", "gender"),
         ("[persona", "Expected"),
+        ("[characters.'Ася']\nage = 'юная'", r"characters\.Ася"),
     ],
 )
 def test_a_mistake_names_the_file_and_the_cause(tmp_path, content, cause):
@@ -38,4 +39,5 @@ def test_the_example_shows_every_setting_with_its_default(tmp_path):
     uncommented, count = re.subn(r"(?m)^# (\w+ = )", r"\1", EXAMPLE.read_text("utf-8"))
     (path := tmp_path / "otklik.toml").write_text(uncommented, "utf-8")
     assert load_settings(path) == Settings()
-    assert count == sum(len(getattr(Settings(), section).__struct_fields__) for section in Settings.__struct_fields__)
+    sections = [getattr(Settings(), name) for name in Settings.__struct_fields__ if name != "characters"]
+    assert count == sum(len(each.__struct_fields__) for each in sections) - 1  # TOML can't write the seed's "none"

@@ -5,27 +5,34 @@ import threading
 import weakref
 from collections.abc import Collection, Iterable, Sequence
 from contextlib import suppress
-from typing import Self, TypeVar
+from typing import NamedTuple, Self, TypeVar
 
 from filelock import Timeout
 from sqlalchemy import Engine
 
 from otklik.bot import indexing
+from otklik.bot.bans import Bans
+from otklik.bot.characters import Cast, Speaker
 from otklik.bot.chooser import Chooser
-from otklik.bot.history import REMEMBERED, History
-from otklik.bot.messages import Message, Reply
+from otklik.bot.conversation import Conversation
+from otklik.bot.faq.answering import OPTION_LENGTH
+from otklik.bot.faq.entries import excerpt
+from otklik.bot.faq.taught import Taught
+from otklik.bot.history import REMEMBERED, History, Said
+from otklik.bot.messages import Explanation, Message, Reply
 from otklik.bot.mined_replies import MinedReplies
 from otklik.bot.model_choice import model_in_use
+from otklik.bot.situation_index import situation_index
 from otklik.bot.situations import STARTER
-from otklik.bot.starter_replies import StarterReplies
 from otklik.corpus_tools.reading import check_bases
-from otklik.database import open_database
+from otklik.database import open_database, quick_rows
 from otklik.errors import OtklikError
 from otklik.home import Home
 from otklik.index import catalogue
 from otklik.index.searching import Searcher
 from otklik.progress import Progress, silent
 from otklik.ranker.model import Model
+from otklik.settings import Persona
 from otklik.text import clean
 
 LONGEST_MESSAGE = 4096  # characters; the rest of a longer one is neither read nor stored
@@ -35,16 +42,22 @@ _BATCH = 64
 T = TypeVar("T")
 
 
+class _Versions(NamedTuple):
+    catalogue: tuple[int, int] | None
+    teachings: int
+    bannings: int
+
+
 class Bot:
     """Made by `Bot.open`. It can be shared between threads, which take turns."""
 
     def __init__(self, home: Home, engine: Engine, bases: Collection[str] | None, progress: Progress) -> None:
-        self.home, self.persona = home, home.settings.persona
-        self.engine, self._bases = engine, bases
+        self.home, self.engine, self._bases = home, engine, bases
         self._lock = threading.Lock()
         self._catch_up(progress)
-        self._loaded_version = self._index_version()
-        self._chooser = self._load(None)
+        self._loaded: _Versions | None = None
+        self._take_up_changes()
+        situation_index()  # now, so that the first reply is as quick as any
         self.history = History(engine, home.settings.history.days)
         self._finish = weakref.finalize(self, _close, self.history, engine)  # also runs when the program exits
 
@@ -68,9 +81,14 @@ class Bot:
             engine.dispose()
             raise
 
-    def reply(self, text: str, chat: str | None = None, *, history: Sequence[str] | None = None) -> Reply:
-        """With `chat`, the bot keeps the history. With `history` (oldest first) or neither, it stores nothing."""
-        return self.reply_many([Message(text, chat, history)])[0]
+    def reply(
+        self, text: str, chat: str | None = None, *, history: Sequence[str] | None = None, character: str | None = None
+    ) -> Reply:
+        """With `chat`, the bot keeps the history. With `history` (oldest first) or neither, it stores nothing.
+
+        `character` is a mined speaker to answer as, in place of the one in the settings.
+        """
+        return self.reply_many([Message(text, chat, history, character=character)])[0]
 
     def reply_many(self, messages: Iterable[str | Message]) -> list[Reply]:
         """What `reply` would give for each in turn."""
@@ -78,6 +96,8 @@ class Bot:
         replies: list[Reply] = []
         with self._lock:
             self._refresh()
+            for character in {message.character for message in checked}:
+                self._cast.speaker(character)  # an unknown one fails before anything is stored
             batch: list[Message] = []
             for message in checked:
                 follows_up = message.chat is not None and any(message.chat == other.chat for other in batch)
@@ -92,9 +112,33 @@ class Bot:
         turns = [context] if isinstance(context, str) else context
         with self._lock:
             self._refresh()
-            model = self._chooser.model
+            model = self._model
         scores: list[float] = model.score(_cleaned(turns), _cleaned(_not_a_string(replies, "replies"))).tolist()
         return scores
+
+    def why(self, text: str, *, history: Sequence[str] | None = None, character: str | None = None) -> Explanation:
+        """A reply with the candidates that were considered for it. Nothing is stored."""
+        with self._lock:
+            self._refresh()
+            conversation = self._conversation(_checked(Message(text, None, history, character=character)), None)
+            [reply] = self._chooser.choose([conversation])
+        for each in conversation.considered:
+            offered = reply.kind == "clarify" and excerpt(each.prompt, OPTION_LENGTH) in reply.options
+            if not each.dropped and not offered and (each.text, each.source) != (reply.text, reply.source):
+                each.dropped = (
+                    "poor match" if reply.kind == "fallback" else "guarded" if reply.kind == "guarded" else "outranked"
+                )
+        return Explanation(reply, conversation.considered)
+
+    def speaker(self, character: str | None = None) -> Speaker:
+        """Who would answer. Raises `UnknownCharacter`."""
+        with self._lock:
+            self._refresh()
+            return self._cast.speaker(character)
+
+    @property
+    def persona(self) -> Persona:
+        return self.speaker().persona
 
     def close(self) -> None:
         """Save the last of the chat history."""
@@ -109,12 +153,22 @@ class Bot:
 
     def _answer(self, messages: list[Message]) -> list[Reply]:
         kept = self.history.turns([each.chat for each in messages if each.chat is not None])
-        earlier = [(each.history or ()) if each.chat is None else kept[each.chat] for each in messages]
-        replies = self._chooser.choose([[*turns, each.text] for turns, each in zip(earlier, messages, strict=True)])
+        replies = self._chooser.choose(
+            [self._conversation(each, None if each.chat is None else kept[each.chat]) for each in messages]
+        )
         for message, reply in zip(messages, replies, strict=True):
-            if message.chat is not None and not (message.unasked and reply.kind == "fallback"):
+            if message.chat is not None and not (message.unasked and reply.evades):
                 self.history.add(message.chat, message.sender, message.text, reply)
         return replies
+
+    def _conversation(self, message: Message, said: Said | None) -> Conversation:
+        turns = [*(said.turns if said else message.history or ()), message.text]
+        own = list(range(len(turns)))[::-2][::-1]
+        if said:
+            own = [
+                at for at, sender in zip(own, [*said.senders, message.sender], strict=True) if sender == message.sender
+            ]
+        return Conversation(turns, own, self._cast.speaker(message.character), self._bans, self.home.settings.chat.seed)
 
     def _catch_up(self, progress: Progress) -> None:
         """Finish the indexing of a run that was cut short. A run that is still going will do that itself."""
@@ -124,9 +178,19 @@ class Bot:
     def _refresh(self) -> None:
         if not self._finish.alive:
             raise OtklikError("this bot is closed: open it again with Bot.open")
-        if (version := self._index_version()) != self._loaded_version:
-            self._chooser = self._load(self._chooser)
-            self._loaded_version = version
+        self._take_up_changes()
+
+    def _take_up_changes(self) -> None:
+        [[(teachings, bannings)]] = quick_rows(self.engine, "SELECT teachings, bannings FROM identity")
+        now = _Versions(self._index_version(), teachings, bannings)
+        if now == (loaded := self._loaded):
+            return
+        if not loaded or now.catalogue != loaded.catalogue:
+            self._load_index(self._model if loaded else None)
+        if not loaded or now.teachings != loaded.teachings:
+            self._taught = Taught.of(self.home, self.engine)
+        self._chooser = Chooser(self.home.settings, self._mined, self._taught, self.uses(STARTER))
+        self._bans, self._loaded = Bans(self.engine), now
 
     def _index_version(self) -> tuple[int, int] | None:
         try:
@@ -135,23 +199,21 @@ class Bot:
             return None
         return status.st_ino, status.st_mtime_ns
 
-    def _load(self, old: Chooser | None) -> Chooser:
+    def _load_index(self, old: Model | None) -> None:
         version, folder = self._index_version(), model_in_use(self.home)
-        if old and old.model.folder == folder:
-            model, starter = old.model, old.starter
-        else:
-            model = Model(folder)
-            starter = StarterReplies(model, self.persona) if self._uses(STARTER) else None
+        model = old if old and old.folder == folder else Model(folder)
         index = catalogue.load(self.home.index, indexing.stamp(self.engine, model.card.id))
         try:
-            searcher = Searcher(self.home.index, [entry for base, entry in index.bases.items() if self._uses(base)])
+            searcher = Searcher(self.home.index, [entry for base, entry in index.bases.items() if self.uses(base)])
         except RuntimeError as error:
             if self._index_version() != version:  # a writer replaced the segments just now
-                return self._load(old)
+                self._load_index(old)
+                return
             raise OtklikError(f"the index is damaged; delete {self.home.index} and it will be rebuilt") from error
-        return Chooser(model, self.persona, starter, MinedReplies(self.engine, model, searcher) if searcher else None)
+        self._model, self._mined = model, MinedReplies(self.engine, model, searcher)
+        self._cast = Cast(self.engine, model, self.home.settings, self._bases)
 
-    def _uses(self, base: str) -> bool:
+    def uses(self, base: str) -> bool:
         return self._bases is None or base in self._bases
 
 
@@ -182,4 +244,6 @@ def _checked(message: str | Message) -> Message:
     if chat is not None and (len(chat) > LONGEST_CHAT_NAME or not chat.isprintable()):
         raise ValueError(f"a chat's name must be printable and at most {LONGEST_CHAT_NAME} characters long")
     history = list(_not_a_string(message.history or (), "history"))[-2 * REMEMBERED :]
-    return Message(_cleaned([message.text])[0], chat, _cleaned(history), message.sender, message.unasked)
+    return Message(
+        _cleaned([message.text])[0], chat, _cleaned(history), message.sender, message.unasked, message.character
+    )

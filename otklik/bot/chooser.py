@@ -1,49 +1,96 @@
-"""Which answer wins: the starter base's, a mined one, or a fallback."""
+"""Which answer wins: a guard's, a taught one, the starter base's, a mined one, or a fallback."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
-from otklik.bot.conversation import Conversation, encode_conversations
-from otklik.bot.fallbacks import fallback
+from otklik.bot import stock_replies
+from otklik.bot.conversation import Conversation
+from otklik.bot.faq import answering
+from otklik.bot.faq.taught import Taught, questions_in
 from otklik.bot.messages import Reply
 from otklik.bot.mined_replies import MinedReplies
-from otklik.bot.starter_replies import StarterReplies
+from otklik.bot.situation_index import about_persona
+from otklik.bot.starter_replies import GOOD_ENOUGH, Reading, consider, readings, starter_reply
+from otklik.bot.understanding import Understood, understand
 from otklik.ranker.features import tokens
-from otklik.ranker.model import Model
-from otklik.settings import Persona
+from otklik.ranker.meaning import Risk
+from otklik.settings import Settings
 
 # Thresholds on `Reply.score`.
-STARTER_GOOD_ENOUGH = 0.47  # below it, the likeliest situation is more often wrong than right
-MINED_GOOD_ENOUGH = 0.5
-STARTER_HEAD_START = 0.25  # its replies were written to stand alone; mined ones were said in some other story
-STARTER_SURE = 1 - STARTER_HEAD_START  # nothing mined can win, so the index isn't searched
+MINED_GOOD_ENOUGH = 0.8
+CHARACTER_GOOD_ENOUGH = 0.65  # with a reply of the starter base behind it
+ONLY_MINED_GOOD_ENOUGH = 0.45  # with nothing behind it, a loose reply is better than a fallback every other time
+STARTER_SURE = 0.7  # its replies were written to stand alone; mined ones were said in some other story
+SAME_PROMPT = 0.97
+CONSULTANTS_SMALL_TALK = 0.6
+
+BUSINESS = 0.15  # the chance that a message is a customer's question
+_NO_SEARCH = 2.0
 
 
+@dataclass(frozen=True)
 class Chooser:
-    """Holds no chat's state, and doesn't change: the bot swaps in a new one when the index or the model does."""
+    """Holds no chat's state. The bot swaps in a new one when the index, the model or the taught answers change."""
 
-    def __init__(
-        self, model: Model, persona: Persona, starter: StarterReplies | None, mined: MinedReplies | None
-    ) -> None:
-        self.model, self.starter, self._mined, self._persona = model, starter, mined, persona
+    settings: Settings
+    mined: MinedReplies
+    taught: Taught | None
+    starter: bool
 
-    def choose(self, chats: Sequence[Sequence[str]]) -> list[Reply]:
-        """A reply to the last turn of each chat."""
-        conversations = encode_conversations(self.model, chats)
-        worded = [each for each in conversations if tokens(each.message)]
-        best = {each: self._from_starter(each) for each in worded}
-        unsure = [each for each in worded if _score(best[each]) < STARTER_SURE]
-        if self._mined and unsure:
-            for each, mined in self._mined.replies(unsure).items():
-                if mined.score >= max(MINED_GOOD_ENOUGH, _score(best[each]) + STARTER_HEAD_START):
-                    best[each] = mined
-        return [best.get(each) or fallback(each, self._persona) for each in conversations]
+    def choose(self, conversations: Sequence[Conversation]) -> list[Reply]:
+        messages = understand([each.turns[-1] for each in conversations])
+        written = {each: self._written(each, message) for each, message in zip(conversations, messages, strict=True)}
+        mined = self.mined.replies([each for each, (_, bar) in written.items() if bar <= 1])
+        return [
+            mined[each] if each in mined and mined[each].score >= bar else reply
+            for each, (reply, bar) in written.items()
+        ]
 
-    def _from_starter(self, conversation: Conversation) -> Reply | None:
-        if self.starter is None:
-            return None
-        situation, match = self.starter.match(conversation)
-        return self.starter.reply(conversation, situation, match) if match >= STARTER_GOOD_ENOUGH else None
+    def _written(self, conversation: Conversation, message: Understood) -> tuple[Reply, float]:
+        """The best reply that somebody wrote for the bot, and the score that a mined one needs to beat it."""
+        if not tokens(conversation.message) and message.whole.match < 1:
+            return stock_replies.fallback(conversation), _NO_SEARCH
+        options, taught = readings(conversation, message), None
+        risk, faq = _risk(conversation, message, options), self.settings.faq
+        if self.taught and not (risk == "self_harm" and message.risk):
+            taught = answering.taught_reply(self.taught, conversation, faq.strictness)
+        if taught and taught.kind == "taught" and (taught.score >= answering.SURE or not message.risk):
+            return taught, _NO_SEARCH
+        if risk:
+            return stock_replies.guarded(conversation, risk, self.settings.chat.helpline), _NO_SEARCH
+
+        consults, with_starter = bool(self.taught or faq.contact), self.starter and conversation.speaker.persona.starter
+        if consults and any(each.business >= BUSINESS for each in questions_in(conversation.message)):
+            consider(conversation, options[0]).dropped = "business question"
+            return taught or stock_replies.dont_know(conversation, faq.contact), _NO_SEARCH
+        needed = CONSULTANTS_SMALL_TALK if consults else GOOD_ENOUGH
+        chosen = starter_reply(conversation, options, needed) if with_starter else None
+        if chosen:
+            return chosen[0], _bar_for_mined(conversation, options, chosen[1], with_starter)
+        if consults and (taught or any(each.asks for each in message.clauses)):
+            return taught or stock_replies.dont_know(conversation, faq.contact), SAME_PROMPT
+        return stock_replies.fallback(conversation), _bar_for_mined(conversation, options, None, with_starter)
 
 
-def _score(reply: Reply | None) -> float:
-    return reply.score if reply else 0.0
+def _risk(conversation: Conversation, message: Understood, options: list[Reading]) -> Risk | None:
+    """«Ну так что, да?» after a refusal asks the same thing again."""
+    if message.risk or not (before := conversation.understood(2)) or not before.risk:
+        return message.risk
+    insists = len(tokens(conversation.message)) <= 8 and all(each.vague or each.match < GOOD_ENOUGH for each in options)
+    return (
+        before.risk if insists and stock_replies.is_guarded(conversation, conversation.turns[-2], before.risk) else None
+    )
+
+
+def _bar_for_mined(
+    conversation: Conversation, options: list[Reading], starter: Reading | None, with_starter: bool
+) -> float:
+    speaker = conversation.speaker
+    personal = any(each.match >= GOOD_ENOUGH and about_persona(each.situation) for each in options[:1])
+    if personal and (starter or not speaker.lines):
+        return _NO_SEARCH
+    if speaker.lines:
+        return CHARACTER_GOOD_ENOUGH if starter else ONLY_MINED_GOOD_ENOUGH
+    if starter:
+        return _NO_SEARCH if starter.match >= STARTER_SURE else SAME_PROMPT
+    return MINED_GOOD_ENOUGH if with_starter else ONLY_MINED_GOOD_ENOUGH

@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterator
 
 from sqlalchemy import Engine
 
+from otklik.bot.bans import Bans
 from otklik.bot.persona import fill
 from otklik.bot.situations import STARTER, Situation, situations
 from otklik.corpus_tools import reading
@@ -16,8 +17,9 @@ Record = dict[str, object]
 def exported_dialogues(engine: Engine, bases: Collection[str] | None, persona: Persona) -> Iterator[Record]:
     starter, mined = _chosen(engine, bases)
     for situation in starter:
-        for prompt, reply in situation.dialogues(persona):
-            turns: list[Record] = [{"text": prompt, "speaker": None}, {"text": reply, "speaker": persona.name}]
+        for *asked, reply in situation.dialogues(persona):
+            turns: list[Record] = [{"text": text, "speaker": None} for text in asked]
+            turns.append({"text": reply, "speaker": persona.name})
             yield {"source": situation.source, "base": STARTER, "turns": turns}
     for source in mined:
         for dialogue in reading.dialogues(engine, source):
@@ -26,18 +28,16 @@ def exported_dialogues(engine: Engine, bases: Collection[str] | None, persona: P
 
 
 def exported_replies(engine: Engine, bases: Collection[str] | None, persona: Persona) -> Iterator[Record]:
-    starter, mined = _chosen(engine, bases)
+    (starter, mined), bans = _chosen(engine, bases), Bans(engine)
     for situation in starter:
-        for reply in situation.replies:
-            yield {
-                "text": fill(reply, persona),
-                "prompt": situation.prompts[0],
-                "source": situation.source,
-                "base": STARTER,
-            }
+        for text in (fill(reply, persona, "…") for reply in situation.replies):
+            if not bans.forbid(text):
+                yield {"text": text, "prompt": situation.prompts[0], "source": situation.source, "base": STARTER}
     for source in mined:
         for pair in reading.sayable_pairs(engine, [(source.start, source.stop)]):
-            yield {"text": pair.text} | pair._asdict() | {"id": f"mined:{pair.id}", "base": source.base}
+            if not bans.forbid(pair.text):
+                place = {"speaker": pair.speaker, "source": pair.source, "line": pair.line, "base": source.base}
+                yield {"text": pair.text, "id": f"mined:{pair.id}", "prompt": pair.prompt, **place}
 
 
 def _exported_turn(turn: Turn) -> Record:

@@ -19,7 +19,7 @@ FLUSH_SECONDS = 0.1
 EXPIRY_SECONDS = 600  # between deletions of what has expired; reading skips it from the start
 
 _RESET = "reset"
-_RECENT = f"SELECT time, message, reply, kind FROM exchanges WHERE chat = ? ORDER BY id DESC LIMIT {REMEMBERED}"
+_RECENT = f"SELECT time, message, reply, kind, sender FROM exchanges WHERE chat = ? ORDER BY id DESC LIMIT {REMEMBERED}"
 
 log = logging.getLogger(__name__)
 
@@ -29,9 +29,14 @@ class _Exchange(NamedTuple):
     message: str
     reply: str
     kind: str
+    sender: str | None
     reply_id: str
     chat: str
-    sender: str | None
+
+
+class Said(NamedTuple):
+    turns: list[str]  # the users' and the bot's, oldest first
+    senders: list[str | None]  # of each user's turn
 
 
 class History:
@@ -44,28 +49,28 @@ class History:
         self._writer = threading.Thread(target=self._write_now_and_then, name="otklik-history", daemon=True)
         self._writer.start()
 
-    def turns(self, chats: Sequence[str]) -> dict[str, list[str]]:
-        """For each chat, the user's and the bot's turns since its last reset, oldest first."""
+    def turns(self, chats: Sequence[str]) -> dict[str, Said]:
+        """For each chat, what was said since its last reset."""
         if not chats:
             return {}
         unwritten = self._unwritten[:]  # copied before reading, so that a row on its way is seen twice and never missed
         stored = quick_rows(self._engine, _RECENT, [(chat,) for chat in chats])
         newest_first = {chat: list(rows) for chat, rows in zip(chats, stored, strict=True)}
         for row in unwritten:
-            if row.chat in newest_first and row[:4] not in newest_first[row.chat]:
-                newest_first[row.chat].insert(0, row[:4])
+            if row.chat in newest_first and row[:5] not in newest_first[row.chat]:
+                newest_first[row.chat].insert(0, row[:5])
         oldest, turns = time.time() - self._lifetime, {}
         for chat, rows in newest_first.items():
             live = list(takewhile(lambda row: row[3] != _RESET and row[0] > oldest, rows[:REMEMBERED]))
-            turns[chat] = [turn for row in reversed(live) for turn in row[1:3]]
+            turns[chat] = Said([turn for row in live[::-1] for turn in row[1:3]], [row[4] for row in live[::-1]])
         return turns
 
     def add(self, chat: str, sender: str | None, message: str, reply: Reply) -> None:
-        self._unwritten.append(_Exchange(time.time(), message, reply.text, reply.kind, reply.id, chat, sender))
+        self._unwritten.append(_Exchange(time.time(), message, reply.text, reply.kind, sender, reply.id, chat))
 
     def reset(self, chat: str, sender: str | None = None) -> None:
         """Start the chat afresh. What was said stays stored until it expires."""
-        self._unwritten.append(_Exchange(time.time(), "", "", _RESET, "", chat, sender))
+        self._unwritten.append(_Exchange(time.time(), "", "", _RESET, sender, "", chat))
 
     def rate(self, chat: str, reply_id: str | None, rating: Literal[1, -1] | None) -> bool:
         """Rate the chat's latest reply, or the latest with this id. False if there is none."""

@@ -7,14 +7,15 @@ from functools import lru_cache, partial
 from pathlib import Path
 
 import numpy as np
+from msgspec.structs import replace
 from sqlalchemy import Engine
 
 from otklik.bot import model_choice
-from otklik.corpus_tools import filters, reading
+from otklik.corpus_tools import judging, reading
 from otklik.home import Home
 from otklik.index import catalogue, spans, updating
 from otklik.index.catalogue import BaseEntry, Catalogue
-from otklik.index.segment import Batch
+from otklik.index.segment import Batch, Vectors
 from otklik.index.spans import Spans
 from otklik.progress import Progress, silent
 from otklik.ranker.model import Model
@@ -31,8 +32,7 @@ _TASK = 4096  # pairs
 
 
 def stamp(engine: Engine, model_id: str) -> str:
-    recipe = f"filters {filters.VERSION}, weights {PROMPT_WEIGHT} {ECHO_WEIGHT}"
-    return f"database {reading.database_uuid(engine)}, model {model_id}, {recipe}"
+    return f"database {reading.database_uuid(engine)}, model {model_id}, weights {PROMPT_WEIGHT} {ECHO_WEIGHT}"
 
 
 def wanted_spans(engine: Engine) -> dict[str, Spans]:
@@ -43,20 +43,22 @@ def wanted_spans(engine: Engine) -> dict[str, Spans]:
     return {base: spans.union(each) for base, each in by_base.items()}
 
 
-def is_current(index: Catalogue, wanted: dict[str, Spans]) -> bool:
-    return {base: entry.covered for base, entry in index.bases.items()} == wanted
+def is_current(index: Catalogue, wanted: dict[str, Spans], rules: dict[str, str]) -> bool:
+    built = {base: (entry.covered, entry.stamp) for base, entry in index.bases.items()}
+    return built == {base: (ids, rules[base]) for base, ids in wanted.items()}
 
 
 def update_index(
     home: Home, engine: Engine, executor: Executor | None = None, progress: Progress = silent, model: Path | None = None
 ) -> None:
     """Index what is new and drop what is gone. Given a model, move the home to it once its index is built."""
-    wanted = wanted_spans(engine)
+    judging.judge_again(engine, executor, progress)
+    wanted, rules = wanted_spans(engine), judging.wanted_rules(engine)
     folder = model or model_choice.model_in_use(home)
     if model or (wanted and folder == BUNDLED):
         folder = model = model_choice.keep_copy(home, folder)
     old = catalogue.load(home.index, stamp(engine, read_card(folder).id))
-    if is_current(old, wanted) and not model:
+    if is_current(old, wanted, rules) and not model:
         return
 
     def encode(base: str, ids: Spans) -> Iterator[Batch]:
@@ -69,10 +71,10 @@ def update_index(
             yield batch
             progress(f"Indexing {base}", total - spans.size(spans.difference(ids, [(0, int(batch[0][-1]))])), total)
 
-    bases = {
-        base: updating.update(home.index, old.bases.get(base, BaseEntry()), ids, partial(encode, base))
-        for base, ids in wanted.items()
-    }
+    bases = {}
+    for base, ids in wanted.items():
+        entry = old.bases[base] if base in old.bases and old.bases[base].stamp == rules[base] else BaseEntry()
+        bases[base] = replace(updating.update(home.index, entry, ids, partial(encode, base)), stamp=rules[base])
     if model:
         model_choice.mark_in_use(home, model)
     catalogue.save(home.index, Catalogue(old.stamp, bases))
@@ -80,11 +82,16 @@ def update_index(
 
 def encode_pairs(task: tuple[Path, list[int], list[str], list[str]]) -> Batch:
     folder, ids, prompts, replies = task
+    return np.array(ids, np.int64), pair_vectors(_model(folder), prompts, replies)
+
+
+def pair_vectors(model: Model, prompts: list[str], replies: list[str]) -> Vectors:
     rows = {line: row for row, line in enumerate(dict.fromkeys(prompts + replies))}  # most replies are prompts too
-    as_context, as_reply = _model(folder).encode_lines(list(rows))
+    as_context, as_reply = model.encode_lines(list(rows))
     prompt_rows, reply_rows = [rows[line] for line in prompts], [rows[line] for line in replies]
-    vectors = as_reply[reply_rows] + PROMPT_WEIGHT * as_context[prompt_rows] - ECHO_WEIGHT * as_context[reply_rows]
-    return np.array(ids, np.int64), vectors
+    vectors: Vectors = as_reply[reply_rows] + PROMPT_WEIGHT * as_context[prompt_rows]
+    vectors -= ECHO_WEIGHT * as_context[reply_rows]
+    return vectors
 
 
 _model = lru_cache(maxsize=1)(Model)

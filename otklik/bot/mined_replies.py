@@ -1,22 +1,41 @@
-"""Answering from the mined bases: fetch candidates from the index, drop the unusable, score the rest."""
+"""Answering from the mined bases: fetch candidates, drop those that the speaker can't say here, score the rest."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 from sqlalchemy import Engine
 
 from otklik.bot.conversation import Conversation
-from otklik.bot.messages import Reply
+from otklik.bot.manner import refit
+from otklik.bot.messages import Candidate, Reply
+from otklik.bot.situation_index import situation_index
+from otklik.bot.understanding import understand
 from otklik.corpus_tools.reading import Pair, pairs_by_id
+from otklik.corpus_tools.voice import Voice
 from otklik.index.searching import Searcher
-from otklik.ranker.model import Model, Vectors
+from otklik.ranker.features import TURNS
+from otklik.ranker.graphs import Vectors
+from otklik.ranker.meaning import meanings
+from otklik.ranker.model import Model
 from otklik.text import wording
 
-FETCHED = (12, 512)  # the second try is for a chat that has used up the nearest lines
-SCORED = 8  # with twice as many, fewer than one choice in ten changes
+FETCHED = (16, 512)  # the second try is for a chat that has used up the nearest lines
+SCORED = 6
 EARLIER_TURNS_WEIGHT = 0.3  # in the search; the last message matters most
-SEARCH_WEIGHT = 20.0  # logits for each unit of inner product
-SAME_PROMPT_BONUS = 6.0  # logits
+MATCH_WEIGHT = 30.0  # logits for each unit of likeness between the message and a stored prompt
+ABOUT_PERSONA = 0.7  # a stored prompt this near to a question about the persona was answered by somebody else
+
+_NEVER_REFITTED = {
+    Voice.ABOUT_SELF.value: "about its speaker",
+    Voice.LISTENERS_GENDER.value: "guesses the user's gender",
+}
+
+
+@dataclass(slots=True)
+class _Found:
+    pair: Pair
+    candidate: Candidate
 
 
 class MinedReplies:
@@ -25,49 +44,98 @@ class MinedReplies:
 
     def replies(self, conversations: Sequence[Conversation]) -> dict[Conversation, Reply]:
         """For those of the conversations that have any usable candidate."""
-        if not (candidates := self._candidates(conversations)):
+        if not (asking := [each for each in conversations if self._searcher or each.speaker.lines]):
             return {}
-        contexts, vectors = [each.context for each in candidates], np.array([each.whole for each in candidates])
-        texts = [[pair.text for pair in pairs] for pairs in candidates.values()]
-        winners = [
-            list(pairs)[int(np.argmax(scores + list(pairs.values())))]
-            for pairs, scores in zip(candidates.values(), self._model.score_many(contexts, texts, vectors), strict=True)
-        ]
-        prompts = self._model.encode_contexts([[pair.prompt] for pair in winners])
-        return dict(zip(candidates, map(_reply, candidates, winners, prompts), strict=True))
+        contexts = list(dict.fromkeys(tuple(each.context[-count:]) for each in asking for count in (1, TURNS)))
+        vectors = dict(zip(contexts, self._model.encode_contexts(contexts), strict=True))
+        lone, whole = ({each: vectors[tuple(each.context[-count:])] for each in asking} for count in (1, TURNS))
+        found = self._usable({each: lone[each] + EARLIER_TURNS_WEIGHT * (whole[each] - lone[each]) for each in asking})
+        if not found:
+            return {}
+        _match_prompts(found)
+        texts = [[each.candidate.text for each in usable] for usable in found.values()]
+        logits = self._model.score_many(
+            [each.context for each in found], texts, np.array([whole[each] for each in found])
+        )
+        best = {
+            each: _best(usable, stages.sum(0)) for (each, usable), stages in zip(found.items(), logits, strict=True)
+        }
+        return {each: reply for each, reply in best.items() if reply}
 
-    def _candidates(self, conversations: Sequence[Conversation]) -> dict[Conversation, dict[Pair, float]]:
-        candidates: dict[Conversation, dict[Pair, float]] = {}
-        waiting = list(conversations)
+    def _usable(self, queries: dict[Conversation, Vectors]) -> dict[Conversation, list[_Found]]:
+        found: dict[Conversation, list[_Found]] = {}
         for width in FETCHED:
-            if not waiting:
+            if not queries:
                 break
-            queries = np.array([each.lone + EARLIER_TURNS_WEIGHT * (each.whole - each.lone) for each in waiting])
-            found = dict(zip(waiting, self._searcher.search(queries, width), strict=True))
-            pairs = pairs_by_id(self._engine, {id for hits in found.values() for id in hits})
-            candidates |= {each: usable for each, hits in found.items() if (usable := _usable(each, hits, pairs))}
-            waiting = [each for each, hits in found.items() if each not in candidates and len(hits) == width]
-        return candidates
+            fetched = self._fetch(queries, width)
+            found |= {each: usable for each, pairs in fetched.items() if (usable := _sayable(each, pairs))}
+            queries = {each: query for each, query in queries.items() if each not in found and fetched[each]}
+        return found
+
+    def _fetch(self, queries: dict[Conversation, Vectors], width: int) -> dict[Conversation, list[Pair]]:
+        """A character's lines are looked up too, so that one erased a moment ago isn't said."""
+        hits = {each: each.speaker.nearest(query, width) for each, query in queries.items() if each.speaker.lines}
+        if rest := [each for each in queries if each not in hits]:
+            hits |= zip(
+                rest, map(list, self._searcher.search(np.array([queries[each] for each in rest]), width)), strict=True
+            )
+        pairs = pairs_by_id(self._engine, {id for ids in hits.values() for id in ids})
+        return {each: [pairs[id] for id in ids if id in pairs] for each, ids in hits.items()}
 
 
-def _usable(conversation: Conversation, hits: dict[int, float], pairs: dict[int, Pair]) -> dict[Pair, float]:
-    """The best hits that are neither repeats nor echoes, each with what the search adds to its score."""
-    usable: dict[str, Pair] = {}
-    for pair in filter(None, map(pairs.get, hits)):
-        if pair.text not in usable and not conversation.repeats(pair.text) and not conversation.echoes(pair.text):
-            usable[pair.text] = pair
+def _sayable(conversation: Conversation, pairs: list[Pair]) -> list[_Found]:
+    usable: dict[tuple[str, str], _Found] = {}
+    for pair in pairs:
+        if (key := (wording(pair.prompt), wording(pair.text))) in usable:
+            continue
+        text, objection = _as_said(conversation, pair)
+        conversation.considered.append(Candidate(text, f"{pair.source}:{pair.line}", pair.prompt, dropped=objection))
+        if not objection:
+            usable[key] = _Found(pair, conversation.considered[-1])
             if len(usable) == SCORED:
                 break
-    return {
-        pair: SEARCH_WEIGHT * hits[pair.id] + SAME_PROMPT_BONUS * _same_words(conversation, pair)
-        for pair in usable.values()
+    return list(usable.values())
+
+
+def _as_said(conversation: Conversation, pair: Pair) -> tuple[str, str]:
+    """The line as the speaker would say it, and why they won't."""
+    text = pair.text
+    if wrong := pair.voice & conversation.speaker.wrong_voice:
+        for voice, objection in _NEVER_REFITTED.items():
+            if wrong & voice:
+                return text, objection
+        if not (text := refit(text, wrong) or ""):
+            return pair.text, "wrong gender or form of address"
+    if conversation.bans.forbid(text, pair.text):
+        return text, "banned"
+    if "?" in text and conversation.asked_enough:
+        return text, "one question too many"
+    return text, "repeat" if conversation.repeats(text) else "echo" if conversation.echoes(text) else ""
+
+
+def _match_prompts(found: dict[Conversation, list[_Found]]) -> None:
+    """Score each candidate by how like the message its stored prompt is."""
+    rows = {
+        prompt: row
+        for row, prompt in enumerate(dict.fromkeys(each.pair.prompt for group in found.values() for each in group))
     }
+    vectors = meanings(list(rows)).vectors
+    about_persona = situation_index().nearness_to_persona(vectors).tolist()
+    for (conversation, usable), message in zip(
+        found.items(), understand([each.turns[-1] for each in found]), strict=True
+    ):
+        for each in usable:
+            row, same = rows[each.pair.prompt], wording(each.pair.prompt) == wording(conversation.message) != ""
+            each.candidate.score = 1.0 if same else min(max(float(vectors[row] @ message.whole.vector), 0.0), 0.99)
+            if about_persona[row] >= ABOUT_PERSONA and conversation.speaker.wrong_voice & Voice.ABOUT_SELF.value:
+                each.candidate.dropped = "answered a question about its speaker"
 
 
-def _same_words(conversation: Conversation, pair: Pair) -> bool:
-    return wording(pair.prompt) == conversation.wording != ""
-
-
-def _reply(conversation: Conversation, pair: Pair, prompt: Vectors) -> Reply:
-    match = 1.0 if _same_words(conversation, pair) else min(max(float(prompt @ conversation.lone), 0.0), 1.0)
-    return Reply(pair.text, f"mined:{pair.id}", match, f"{pair.source}:{pair.line}")
+def _best(usable: list[_Found], logits: Vectors) -> Reply | None:
+    totals = [
+        logit + MATCH_WEIGHT * (each.candidate.score or 0) for each, logit in zip(usable, logits.tolist(), strict=True)
+    ]
+    if not (rows := [row for row, each in enumerate(usable) if not each.candidate.dropped]):
+        return None
+    best = usable[max(rows, key=totals.__getitem__)]
+    return Reply(best.candidate.text, f"mined:{best.pair.id}", best.candidate.score or 0.0, best.candidate.source)

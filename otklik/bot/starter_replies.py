@@ -1,55 +1,141 @@
-"""Answering from the starter base: find the message's situation, then pick among its replies."""
+"""Answering from the starter base: which part of the message to answer, and with which of its situation's replies."""
 
+import re
+from dataclasses import dataclass
 from zlib import crc32
 
-import numpy as np
-
 from otklik.bot.conversation import Conversation
-from otklik.bot.messages import Reply
+from otklik.bot.messages import Candidate, Reply
 from otklik.bot.persona import fill
-from otklik.bot.situations import situations
-from otklik.bot.trigrams import TrigramIndex
-from otklik.bot.typos import TypoIndex
-from otklik.ranker.model import Model
-from otklik.settings import Persona
-from otklik.text import wording
+from otklik.bot.situation_index import about_persona, situation_index
+from otklik.bot.situations import Situation
+from otklik.bot.understanding import Clause, Understood
+from otklik.text import words
 
-TYPO_MATCH = 0.7  # short of sure, because the «typo» may be a real word that a mined base knows
+GOOD_ENOUGH = 0.25  # below it, the likeliest situation is more often wrong than right
+FOLLOW_UP_GOOD_ENOUGH = 0.65
+LONGEST_FOLLOW_UP = 5  # words
+
+# What is added to the matches of a message's parts, to choose the one to answer.
+QUESTION = 0.45
+FOLLOW_UP = 0.1
+VAGUE = -0.75  # «понятно», «круто»
+COURTESY = -0.45  # «привет», «спасибо»
+EACH_CLAUSE_BACK = -0.04
+
+_LAST_QUESTION = re.compile(r"(?<=[.!…]) [^.!?…]+\?$")
 
 
-class StarterReplies:
-    def __init__(self, model: Model, persona: Persona) -> None:
-        self._situations = situations()
-        self._replies = [[fill(reply, persona) for reply in situation.replies] for situation in self._situations]
-        vectors = model.encode_lines([reply for replies in self._replies for reply in replies])[1]
-        self._reply_vectors = np.split(vectors, np.cumsum(list(map(len, self._replies[:-1]))))
-        groups = [situation.prompts for situation in self._situations]
-        self._starts = np.cumsum([0, *map(len, groups[:-1])])
-        self._prompts = model.encode_lines([prompt for group in groups for prompt in group])[0]
-        sums = np.add.reduceat(self._prompts, self._starts)
-        self._centres = sums / np.linalg.norm(sums, axis=1, keepdims=True)
-        self._spelling = TrigramIndex(groups)
-        self._exact = {wording(prompt): number for number, group in enumerate(groups) for prompt in group}
-        self._exact.pop("", None)  # a prompt of punctuation alone has no wording to match
-        self._typos = TypoIndex(self._exact)
+@dataclass(frozen=True, slots=True)
+class Reading:
+    situation: Situation
+    match: float
+    priority: float
+    told: bool = False  # the user has just told theirs, so it mustn't be asked back
 
-    def match(self, conversation: Conversation) -> tuple[int, float]:
-        """The likeliest situation and how well it matches, from 0 to 1."""
-        if (number := self._exact.get(conversation.wording)) is not None:
-            return number, 1.0
-        vector = conversation.lone
-        spelt_like_prompt, spelt_like_group, covered = self._spelling.compare(conversation.message)
-        nearest_prompt = np.maximum.reduceat(0.7 * (self._prompts @ vector) + 0.3 * spelt_like_prompt, self._starts)
-        whole_group = 0.7 * (self._centres @ vector) + 0.3 * spelt_like_group
-        matches = 0.4 * nearest_prompt + 0.45 * whole_group + 0.15 * covered
-        if (number := self._typos.get(conversation.wording)) is not None:
-            matches[number] = max(matches[number], TYPO_MATCH)
-        return int(matches.argmax()), float(np.clip(matches.max(), 0, 1))
+    @property
+    def vague(self) -> bool:
+        return self.situation.theme == "reactions" or bool(self.situation.after)
 
-    def reply(self, conversation: Conversation, number: int, match: float) -> Reply | None:
-        """They all fit, so the towers' order is enough. None when the chat has had every one."""
-        for row in np.argsort(-self._reply_vectors[number] @ conversation.whole, kind="stable").tolist():
-            if not conversation.repeats(text := self._replies[number][row]):
-                situation = self._situations[number]
-                return Reply(text, f"starter:{crc32(situation.replies[row].encode()):08x}", match, situation.source)
+
+def readings(conversation: Conversation, message: Understood) -> list[Reading]:
+    """The ways to take the message, the best first."""
+    found = []
+    for at, clause in enumerate(message.clauses):
+        place = EACH_CLAUSE_BACK * (len(message.clauses) - 1 - at)
+        follow_up = _as_follow_up(conversation, clause) if at == 0 else None
+        if follow_up:
+            found.append(Reading(follow_up.situation, follow_up.match, follow_up.priority + place))
+        if clause.situation.role == "and_you" and clause.match >= GOOD_ENOUGH:
+            if returned := _returned_question(conversation, found):
+                found.append(Reading(returned.situation, returned.match, returned.match + QUESTION + place, told=True))
+            found.append(Reading(clause.situation, clause.match, GOOD_ENOUGH + VAGUE))
+        else:
+            found.append(Reading(clause.situation, clause.match, _priority(clause) + place))
+    if len(message.clauses) > 1:
+        whole = message.whole
+        found.append(Reading(whole.situation, whole.match, _priority(whole) + QUESTION * (whole.match == 1) - 0.05))
+    return sorted(found, key=lambda each: -each.priority)
+
+
+def starter_reply(conversation: Conversation, options: list[Reading], needed: float) -> tuple[Reply, Reading] | None:
+    for reading in options:
+        situation, candidate = reading.situation, consider(conversation, reading)
+        if reading.match < needed:
+            candidate.dropped = "poor match"
+        elif chosen := _worded(conversation, situation, reading.told or _has_told(options, situation)):
+            template, candidate.text = chosen
+            return Reply(candidate.text, _id(template), reading.match, situation.source), reading
+        else:
+            candidate.dropped = "repeat or banned"
+    return None
+
+
+def consider(conversation: Conversation, reading: Reading) -> Candidate:
+    situation = reading.situation
+    text = fill(situation.replies[0], conversation.speaker.persona, "…")
+    conversation.considered.append(Candidate(text, situation.source, situation.prompts[0], reading.match))
+    return conversation.considered[-1]
+
+
+def _id(template: str) -> str:
+    return f"starter:{crc32(template.encode()):08x}"
+
+
+def _priority(clause: Clause) -> float:
+    theme = clause.situation.theme
+    if theme == "reactions":
+        return clause.match + VAGUE
+    return clause.match + (QUESTION if clause.asks else COURTESY if theme == "greetings" else 0)
+
+
+def _as_follow_up(conversation: Conversation, clause: Clause) -> Reading | None:
+    if len(words(clause.text)) > LONGEST_FOLLOW_UP or not (before := conversation.understood(1)):
         return None
+    last = _last_question(before) or before.clauses[-1]
+    if last.situation.role == "and_you" and (earlier := conversation.understood(2)):
+        last = _last_question(earlier) or last  # «Любишь кофе?» — «Да. А ты?» — «Нет»
+    situation, match = situation_index().follow_up(last.vector, clause.vector)
+    return Reading(situation, match, match + FOLLOW_UP) if match >= FOLLOW_UP_GOOD_ENOUGH else None
+
+
+def _last_question(turn: Understood) -> Clause | None:
+    return next((clause for clause in reversed(turn.clauses) if clause.asks), None)
+
+
+def _returned_question(conversation: Conversation, so_far: list[Reading]) -> Reading | None:
+    """What «а ты?» asks: the same as the user has just told, or else as the bot has just asked."""
+    statements = [each for each in so_far if each.situation.and_you and each.match >= GOOD_ENOUGH]
+    if not statements and (before := conversation.understood(1)):
+        asked = _last_question(before)
+        if asked and asked.match >= GOOD_ENOUGH and asked.situation.theme != "reactions":
+            return Reading(asked.situation, asked.match, 0)
+    if not statements and not so_far and (earlier := conversation.understood(2)):
+        told = [each for each in earlier.clauses if each.situation.and_you and each.match >= GOOD_ENOUGH]
+        statements = [Reading(each.situation, each.match, 0) for each in told]
+    if statements and (question := situation_index().with_prompt(statements[-1].situation.and_you)):
+        return Reading(question, statements[-1].match, 0)
+    return None
+
+
+def _has_told(options: list[Reading], question: Situation) -> bool:
+    told = (each.situation.and_you for each in options if each.situation.and_you and each.match >= GOOD_ENOUGH)
+    return any(situation_index().with_prompt(prompt) is question for prompt in told)
+
+
+def _worded(conversation: Conversation, situation: Situation, told: bool) -> tuple[str, str] | None:
+    """A template and its text, one that the chat hasn't had. Only facts about the persona are ever repeated."""
+    user = conversation.user_name if any("{user" in each for each in situation.replies) else ""
+    texts = {each: fill(each, conversation.speaker.persona, user) for each in conversation.shuffled(situation.replies)}
+    quiet = told or conversation.asked_enough
+    texts = {
+        template: _LAST_QUESTION.sub("", text) if quiet else text
+        for template, text in texts.items()
+        if text and ("{user" in template or not user)
+        if not conversation.bans.forbid(text, _LAST_QUESTION.sub("", text), id=_id(template))
+    }
+    in_order = sorted(texts.items(), key=lambda each: quiet and "?" in each[1])
+    fresh = next((each for each in in_order if not conversation.repeats(each[1])), None)
+    if fresh is None and about_persona(situation):
+        return min(in_order, key=lambda each: conversation.last_said(each[1]), default=None)
+    return fresh

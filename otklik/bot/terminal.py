@@ -9,16 +9,17 @@ import msgspec
 from otklik.bot.bot import Bot
 
 
-def talk(bot: Bot, chat: str, as_json: bool) -> None:
+def talk(bot: Bot, chat: str, as_json: bool, character: str | None = None) -> None:
     interactive = sys.stdin.isatty() and sys.stdout.isatty()
+    name = bot.speaker(character).persona.name
     if interactive:
-        print(f"{bot.persona.name} на связи. Чтобы выйти, нажмите Ctrl-C.")
+        print(f"{name} на связи. Чтобы выйти, нажмите Ctrl-C.")
     for line in _typed_lines() if interactive else sys.stdin:
-        reply = bot.reply(line, chat)
+        reply = bot.reply(line, chat, character=character)
         if as_json:
             print(msgspec.json.encode(reply).decode(), flush=True)
         else:
-            print(f"{bot.persona.name}: {reply.text}" if interactive else reply.text, flush=True)
+            print(f"{name}: {reply.text}" if interactive else reply.text, flush=True)
 
 
 def _typed_lines() -> Iterator[str]:

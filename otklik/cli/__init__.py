@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from otklik.cli import bases, chat, evaluate, mine, models, serve, status
+from otklik.cli import bases, chat, evaluate, mine, models, running, serve, status, teach, train
 from otklik.cli.display import remark
 from otklik.cli.options import home_option
 from otklik.errors import OtklikError
@@ -53,6 +53,7 @@ def otklik() -> None:
     Start with:
       otklik chat             talk to it now
       otklik mine books/      give it more to say
+      otklik teach faq.xlsx   give it your own answers
       otklik serve            put it on a web page and in Telegram
     """
 
@@ -60,13 +61,19 @@ def otklik() -> None:
 for command in (
     chat.chat,
     mine.mine,
+    teach.teach,
     serve.serve,
+    running.admin,
+    running.why,
+    running.ban,
+    running.unanswered,
     bases.export,
     bases.remove,
     status.status,
     bases.init,
-    models.train,
+    train.train,
     models.model,
+    models.words,
     evaluate.evaluate,
 ):
     otklik.add_command(command)

@@ -50,6 +50,12 @@ def _progress_lines() -> Progress:
     return show
 
 
+def print_json(value: object) -> None:
+    import msgspec
+
+    click.echo(msgspec.json.encode(value))
+
+
 def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     """Names on the left, figures on the right. Nothing is cut to fit, so the output is safe to pipe."""
     lines = [[f"{cell:,}" if isinstance(cell, int) else str(cell) for cell in row] for row in (header, *rows)]

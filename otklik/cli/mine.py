@@ -23,9 +23,12 @@ SAMPLES = 12
 @click.argument("sources", nargs=-1, required=True, metavar="PATH|URL...")
 @click.option("--base", default="main", show_default=True, metavar="NAME", help="The base to store the lines in.")
 @click.option("--chat", metavar="NAME", help="The name or id of the chat to take from a Telegram export of several.")
+@click.option(
+    "--swearing/--no-swearing", default=None, help="Let the bot swear with this base's lines, or stop it. Remembered."
+)
 @click.option("--dry-run", is_flag=True, help="Show the table and some sample pairs, and store nothing.")
 @home_option
-def mine(sources: tuple[str, ...], base: str, chat: str | None, dry_run: bool) -> None:
+def mine(sources: tuple[str, ...], base: str, chat: str | None, swearing: bool | None, dry_run: bool) -> None:
     """Find dialogue in files, folders, archives and URLs, store it and index it.
 
     \b
@@ -49,10 +52,10 @@ def mine(sources: tuple[str, ...], base: str, chat: str | None, dry_run: bool) -
     if "" in sources:
         raise click.BadParameter("one of the paths is empty")
     if dry_run:
-        report = _try_out(sources, chat)
+        report = _try_out(sources, chat, swearing)
     else:
         with opened_home() as (home, engine), changing(home) as (pool, progress):
-            report = mining.mine(engine, sources, base, home.scratch, pool, progress, _name_problem, chat)
+            report = mining.mine(engine, sources, base, home.scratch, pool, progress, _name_problem, chat, swearing)
             update_index(home, engine, pool, progress)
     _summarise(report, "Dry run: nothing stored" if dry_run else f"Mined into {base}")
     if any(problem.failed for problem in report.problems):
@@ -61,7 +64,7 @@ def mine(sources: tuple[str, ...], base: str, chat: str | None, dry_run: bool) -
         raise click.ClickException("found no file to mine")
 
 
-def _try_out(given: tuple[str, ...], chat: str | None) -> "Report":
+def _try_out(given: tuple[str, ...], chat: str | None, swearing: bool | None) -> "Report":
     """Mine into a temporary database, and show pairs from all over it."""
     from otklik.corpus_tools import mining, reading
     from otklik.database import open_database
@@ -70,7 +73,9 @@ def _try_out(given: tuple[str, ...], chat: str | None) -> "Report":
     with TemporaryDirectory() as folder:
         engine = open_database(Path(folder, "dry.db"))
         with process_pool() as pool, progress_bars() as progress:
-            report = mining.mine(engine, given, "dry", Path(folder, "scratch"), pool, progress, _name_problem, chat)
+            report = mining.mine(
+                engine, given, "dry", Path(folder, "scratch"), pool, progress, _name_problem, chat, swearing
+            )
         pairs = reading.sayable_pairs(engine, [(1, 1 + report.dialogues + report.pairs)])
         for pair in islice(pairs, 0, None, max(1, -(-(report.pairs - report.unfit.total()) // SAMPLES))):
             click.echo(f"{pair.source}:{pair.line}\n  — {pair.prompt[-200:]}\n  — {pair.text}\n")

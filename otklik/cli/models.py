@@ -1,14 +1,12 @@
-"""`otklik train` and `otklik model use`"""
+"""`otklik model use` and `otklik words`"""
 
-import shutil
-from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
-from otklik.cli.display import progress_bars, table
-from otklik.cli.options import changing, home_option, opened_home
+from otklik.cli.display import print_json, table
+from otklik.cli.options import changing, home_option, home_path, json_option, opened_home
 
 if TYPE_CHECKING:
     from sqlalchemy import Engine
@@ -17,51 +15,28 @@ if TYPE_CHECKING:
 
 
 @click.command()
-@click.option("--base", "bases", multiple=True, metavar="NAME", help="Train on this base only. Repeatable.")
-@click.option("--from-scratch", is_flag=True, help="Start from random weights, not from the model in use.")
-@click.option("--epochs", type=click.IntRange(1), default=2, show_default=True, help="The most passes over the pairs.")
-@click.option("--batch", type=click.IntRange(8, 8192), default=512, show_default=True, help="Pairs in a step.")
-@click.option(
-    "--seed", type=click.IntRange(0, 2**32), default=0, show_default=True, help="The same seed gives the same model."
-)
-@click.option("--force", is_flag=True, help="Use the new model even if it validates worse.")
+@click.argument("given", nargs=-1, required=True, metavar="WORD...")
+@click.option("--minus", multiple=True, metavar="WORD", help="Subtract this word. Repeatable.")
+@click.option("--count", type=click.IntRange(1, 1000), default=10, show_default=True)
+@json_option
 @home_option
-def train(bases: tuple[str, ...], from_scratch: bool, epochs: int, batch: int, seed: int, force: bool) -> None:
-    """Train the model on the mined bases. Optional: new bases work without it.
+def words(given: tuple[str, ...], minus: tuple[str, ...], count: int, as_json: bool) -> None:
+    """Show the words that the model puts nearest to a word, or to a sum of words.
 
-    Whole sources are held out, and training stops when they stop improving. The new model replaces the one in use
-    only if it ranks them at least as well. After Ctrl-C or a crash, the same command resumes.
+    \b
+    Neighbours:  otklik words кошка
+    An analogy:  otklik words король женщина --minus мужчина
     """
-    if not all(map(find_spec, ("torch", "onnx", "onnxscript"))):
-        raise click.ClickException("training needs the train extra: pip install '.[train]' in the checkout")
-    from otklik.bot import model_choice
-    from otklik.bot.training_text import training_examples
-    from otklik.corpus_tools.reading import check_bases
-    from otklik.ranker import training
-    from otklik.ranker.evaluation import accuracy
+    from otklik.bot.model_choice import model_in_use
+    from otklik.home import Home
     from otklik.ranker.model import Model
-    from otklik.ranker.model_folder import Shape
+    from otklik.ranker.word_space import neighbours
 
-    with opened_home() as (home, engine), home.training_alone():
-        check_bases(engine, bases)
-        old = Model(model_choice.model_in_use(home))
-        plan = training.Plan(Shape() if from_scratch else old.folder, epochs, batch, seed)
-        with progress_bars() as progress:
-            examples = training_examples(engine, bases or None, progress)
-            card = training.train(examples, plan, home.training / "model", home.training / "checkpoint", progress)
-            new = Model(model_choice.keep_copy(home, home.training / "model"))
-            scores: list[float] = []
-            for each in (old, new):
-                progress("Comparing with the model in use", len(scores), 2)
-                scores.append(accuracy(each.score, examples.held_out))
-        click.echo(f"Trained on {len(examples.training):,} pairs for {card.training['steps']:,} steps.")
-        rows = [(f"{old.card.id} (in use)", f"{scores[0]:.1f}"), (f"{card.id} (new)", f"{scores[1]:.1f}")]
-        table(["Model", f"Accuracy on {len(examples.held_out):,} held-out pairs, %"], rows)
-        if force or scores[1] >= scores[0]:
-            _switch(home, engine, new.folder)
-        else:
-            click.echo(f"The new model is worse, so the old one stays. To use it anyway: otklik model use {card.id}")
-        shutil.rmtree(home.training)
+    found = neighbours(Model(model_in_use(Home(home_path()))), given, minus, count)
+    if as_json:
+        print_json(dict(found))
+    else:
+        table(["Word", "Cosine"], [(word, f"{cosine:.2f}") for word, cosine in found])
 
 
 @click.group()
@@ -85,10 +60,10 @@ def use(name: str) -> None:
         if not folder.is_dir():
             kept = [path.name for path in sorted(home.models.glob("*")) if path.is_dir()]
             raise click.ClickException(f"{name!r} is not a folder or one of: {', '.join(['bundled', *kept])}")
-        _switch(home, engine, Model(folder).folder)  # loaded first, so that a broken model is never adopted
+        switch(home, engine, Model(folder).folder)  # loaded first, so that a broken model is never adopted
 
 
-def _switch(home: "Home", engine: "Engine", folder: Path) -> None:
+def switch(home: "Home", engine: "Engine", folder: Path) -> None:
     from otklik.bot.indexing import update_index
     from otklik.ranker.model_folder import read_card
 

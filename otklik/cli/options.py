@@ -1,6 +1,6 @@
 """Options and set-up that several commands share."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -15,7 +15,11 @@ if TYPE_CHECKING:
 
     from sqlalchemy import Engine
 
+    from otklik.bot import Bot
     from otklik.home import Home
+
+FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+NEW_FILE = click.Path(dir_okay=False, path_type=Path)
 
 
 def _remember_home(context: click.Context, _: click.Parameter, value: Path | None) -> None:
@@ -30,6 +34,12 @@ home_option = click.option(
     expose_value=False,
     callback=_remember_home,
     help="The bot's folder: settings, database, index and own model.  [default: $OTKLIK_HOME, or your data folder]",
+)
+bases_option = click.option(
+    "--base", "bases", multiple=True, metavar="NAME", help="Use only this base ('starter' is one). Repeatable."
+)
+character_option = click.option(
+    "--character", metavar="NAME", help="Answer as this mined speaker; see `otklik status --speakers`."
 )
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 
@@ -51,6 +61,13 @@ def opened_home() -> Iterator[tuple["Home", "Engine"]]:
         yield home, engine
     finally:
         engine.dispose()
+
+
+def opened_bot(bases: Collection[str] = ()) -> "Bot":
+    from otklik.bot import Bot
+
+    with progress_bars() as progress:
+        return Bot.open(home_path(), bases=bases or None, progress=progress)
 
 
 @contextmanager

@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from otklik.cli.display import table
+from otklik.cli.display import print_json, table
 from otklik.cli.options import home_option, json_option, opened_home
 
 
@@ -23,8 +23,6 @@ def status(sources: bool, speakers: bool, as_json: bool) -> None:
 
 
 def _list_sources(by_speaker: bool, as_json: bool) -> None:
-    import msgspec
-
     from otklik.corpus_tools import reading
 
     rows: list[tuple[object, ...]]
@@ -37,17 +35,18 @@ def _list_sources(by_speaker: bool, as_json: bool) -> None:
             header = ["source", "base", "dialogues", "pairs", "sayable"]
             rows = [(each.name, each.base, each.dialogues, each.pairs, each.sayable) for each in found]
     if as_json:
-        click.echo(msgspec.json.encode([dict(zip(header, row, strict=True)) for row in rows]))
+        print_json([dict(zip(header, row, strict=True)) for row in rows])
     else:
         table(list(map(str.capitalize, header)), (["-" if cell is None else cell for cell in row] for row in rows))
 
 
 def _summarise(as_json: bool) -> None:
-    import msgspec
-
     from otklik.bot import indexing
+    from otklik.bot.bans import Bans
+    from otklik.bot.faq.topics import in_force
     from otklik.bot.model_choice import model_in_use
     from otklik.bot.situations import situations
+    from otklik.corpus_tools.judging import wanted_rules
     from otklik.corpus_tools.reading import list_sources
     from otklik.database import describe
     from otklik.index import catalogue, gpu
@@ -56,6 +55,7 @@ def _summarise(as_json: bool) -> None:
     with opened_home() as (home, engine):
         model = read_card(model_in_use(home)).id
         index = catalogue.load(home.index, indexing.stamp(engine, model))
+        current = indexing.is_current(index, indexing.wanted_spans(engine), wanted_rules(engine))
         bases: dict[str, Counter[str]] = {}
         for source in list_sources(engine):
             counts = {"sources": 1, "dialogues": source.dialogues, "pairs": source.pairs, "sayable": source.sayable}
@@ -65,12 +65,14 @@ def _summarise(as_json: bool) -> None:
             "database": describe(engine),
             "model": model,
             "bundled_model": read_card(BUNDLED).id,
-            "index": "current" if indexing.is_current(index, indexing.wanted_spans(engine)) else "behind the database",
+            "index": "current" if current else "behind the database",
             "search_device": "gpu" if gpu.available() else "cpu",
             "starter_situations": len(situations()),
+            "taught_topics": len(in_force(engine)),
+            "banned_replies": len(Bans(engine).texts),
         }
     if as_json:
-        click.echo(msgspec.json.encode(facts | {"bases": {name: dict(counts) for name, counts in bases.items()}}))
+        print_json(facts | {"bases": {name: dict(counts) for name, counts in bases.items()}})
         return
     for name, value in facts.items():
         click.echo(f"{name.replace('_', ' ').capitalize():20}{value}")

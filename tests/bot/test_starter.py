@@ -1,41 +1,73 @@
+"""The written text: the starter base, the stock replies and the training chats."""
+
+import re
 from collections import Counter
 from itertools import product
 
 import pytest
 
-from otklik.bot.fallbacks import FALLBACKS
-from otklik.bot.persona import fill
+from otklik.bot.persona import CASES, FACTS, SLOT, fill
+from otklik.bot.situation_index import centres_are_current, situation_index
 from otklik.bot.situations import situations
+from otklik.bot.stock_replies import stock_lines
+from otklik.corpus_tools.safety.word_check import offences
+from otklik.ranker.features import exact_key
 from otklik.settings import Persona
-from otklik.text import wording
+from tests.samples import CHATS
 
 REPLIES = [reply for situation in situations() for reply in situation.replies]
+EVERY_LINE = REPLIES + [line for lines in stock_lines().values() for line in lines]
 
 
-def test_there_are_two_hundred_full_situations():
-    assert len(situations()) >= 200
-    assert all(len(each.prompts) >= 5 and len(each.replies) >= 3 for each in situations())
+def twice(items):
+    return [item for item, count in Counter(items).items() if count > 1]
+
+
+def test_there_are_two_thousand_full_situations():
+    assert len(situations()) >= 2000
+    assert [each.prompts for each in situations() if len(each.prompts) < 5 or len(each.replies) < 3] == []
 
 
 def test_nothing_is_written_twice():
-    prompts = [prompt for situation in situations() for prompt in situation.prompts]
-    for lines in (prompts, REPLIES):
-        assert [line for line, count in Counter(map(wording, lines)).items() if count > 1] == []
+    assert twice(key for each in situations() if not each.after for key in set(map(exact_key, each.prompts))) == []
+    assert twice((each.after, each.prompts) for each in situations()) == []
+    assert twice(map(exact_key, REPLIES)) == []
+
+
+def test_there_are_thirty_thousand_chat_turns_and_no_chat_twice():
+    texts = [path.read_text("utf-8").strip() for path in CHATS.parent.glob("*.txt")]
+    turns = [line for text in texts for line in text.splitlines() if line]
+    assert len(turns) >= 30_000
+    assert [line for line in turns if not line.startswith("- ")] == []
+    assert twice(exact_key(chat) for text in texts for chat in text.split("\n\n")) == []
+
+
+def test_every_slot_is_one_that_exists():
+    known = re.compile(rf"[^|/]*[|/][^|/]*|({'|'.join(FACTS)}|user)(:({'|'.join(CASES)}))?")
+    assert [line for line in EVERY_LINE if not all(map(known.fullmatch, SLOT.findall(line)))] == []
 
 
 @pytest.mark.parametrize(("gender", "address"), list(product(["female", "male"], ["ты", "вы"])))
-def test_every_slot_fills(gender, address):
-    filled = [fill(reply, Persona(gender=gender, address=address)) for reply in (*REPLIES, *FALLBACKS)]
-    assert [reply for reply in filled if set(reply) & set("{}|")] == []
+def test_every_line_fills(gender, address):
+    persona = Persona(gender=gender, address=address)
+    filled = [fill(line, persona, "Оля") for line in EVERY_LINE]
+    assert [line for line in filled if not line or set(line) & set("{}|")] == []
 
 
-@pytest.mark.parametrize(
-    ("age", "said"), [(1, "1 год"), (12, "12 лет"), (21, "21 год"), (34, "34 года"), (111, "111 лет")]
-)
-def test_age_agrees_with_its_number(age, said):
-    assert fill("{age}", Persona(age=age)) == said
+def test_no_line_addresses_the_user_outside_a_slot():
+    pronoun = re.compile(r"(?i)\b(ты|теб[яе]|тобой|тво[йяиеёю]\w*|вы|вас|вам|вами|ваш\w*)\b")
+    assert [line for line in EVERY_LINE if pronoun.search(re.sub("«.*?»", "", SLOT.sub("", line)))] == []
 
 
-def test_a_name_is_text_and_not_a_template():
-    persona = Persona(name="{age}\\1", gender="male", address="ты")
-    assert fill("{name}: {рада/рад} {тебе|вам}", persona) == "{age}\\1: рад тебе"
+def test_no_reply_is_obscene():
+    assert [line for line in EVERY_LINE if offences(fill(line, Persona()))] == []
+
+
+def test_each_and_you_is_a_prompt():
+    assert [
+        each.and_you for each in situations() if each.and_you and not situation_index().with_prompt(each.and_you)
+    ] == []
+
+
+def test_the_saved_centres_are_those_of_this_text():
+    assert centres_are_current(), "run `make centres`"

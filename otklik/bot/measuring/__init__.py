@@ -1,0 +1,1 @@
+"""Measuring the whole bot, through the same calls that its users make."""
