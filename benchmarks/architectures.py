@@ -28,7 +28,9 @@ def measure(data: Path, home: Path) -> dict[str, object]:
         examples = Examples.prepare(mined_sources(open_database(Home(home).database_url)), Path(folder, "text"))
         examples.held_out = examples.held_out[:TESTED]
         for name in ("concat", "highway", "lstm", "otklik"):
-            plan = training.Plan(Shape() if name == "otklik" else name, seconds=SECONDS)
+            plan = training.Plan(
+                Shape() if name == "otklik" else name, epochs=1 if name == "otklik" else 3, seconds=SECONDS
+            )
             network, facts = training.train(examples, plan, Path(folder, name), pretrained=navec)
             found = {each: measuring_networks.measure(network, pairs) for each, pairs in sets.items()}
             results[name] = {

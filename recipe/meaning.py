@@ -25,8 +25,8 @@ from recipe.meaning_text import NONE, MeaningText, gather, noisy
 from recipe.navec_vectors import navec_vectors
 from recipe.teacher import TEACHER, teacher_vectors
 
-STEPS = 2000
-BATCH = {"grouped": 160, "labelled": 128, "risky": 48, "ordinary": 64, "taught": 192}  # texts of each kind in a step
+STEPS = 3000
+BATCH = {"grouped": 224, "labelled": 128, "risky": 48, "ordinary": 64, "taught": 192}  # texts of each kind in a step
 VARIANTS = 4  # of each text: itself and noisy copies
 TEACHER_DIMENSIONS = 256
 TEACHER_WEIGHT, RISK_WEIGHT = 14.0, 0.5
@@ -46,7 +46,9 @@ class Lesson(nn.Module):
         self.texts = featurise([*row, *(noisy(each, random) for _ in range(VARIANTS - 1) for each in row)])
         self.count, self.situations = len(row), len(text.situations)
         self.sizes = torch.tensor(list(map(len, groups))).float()
-        self.business = torch.tensor([False] * self.situations + text.business).float()
+        themes = [""] * self.situations + text.themes
+        self.themes = torch.from_numpy(np.unique(themes, return_inverse=True)[1])
+        self.business = torch.tensor([theme not in ("", "curiosity") for theme in themes]).float()
         kinds = {
             "grouped": [(each, number) for number, group in enumerate(groups) for each in group],
             "labelled": text.labelled + text.joined,
@@ -108,7 +110,9 @@ class Lesson(nn.Module):
         others = F.normalize(self.sums[own_group] - self.own[places["grouped"]])
         cosines = (vectors["grouped"] @ centres.T).float()
         cosines = cosines.scatter(1, own_group[:, None], (vectors["grouped"] * others).sum(1, keepdim=True))
-        grouping = F.cross_entropy(SHARPNESS * cosines + self.sizes.log(), own_group)
+        own_theme = self.themes[own_group, None]  # another file of paraphrases may have a group that means the same
+        unfair = (own_theme != self.themes) & (own_theme > 0) & (self.themes > 0)
+        grouping = F.cross_entropy((SHARPNESS * cosines + self.sizes.log()).masked_fill(unfair, -1e4), own_group)
 
         def placing(cosines: Tensor, strangeness: Tensor, groups: Tensor) -> Tensor:
             logits = (SHARPNESS * cosines + self.sizes.log())[:, : self.situations]

@@ -31,7 +31,7 @@ _FILLERS = ("а", "ну", "да", "вот", "кстати", "ещё", "и", "с�
 class MeaningText:
     situations: list[list[str]]  # the prompts of each that isn't a follow-up
     paraphrases: list[list[str]]
-    business: list[bool]  # for each group of paraphrases: whether it asks a business or a device for something
+    themes: list[str]  # of each group of paraphrases: its file
     labelled: list[tuple[str, int]]  # clauses of the chats, with their situations
     joined: list[tuple[str, int]]  # a statement run together with a question, and the question's situation
     risky: list[tuple[str, int]]  # 0 for an ordinary message that looks risky, else 1 + its place in RISKS
@@ -49,7 +49,7 @@ def gather(engine: Engine, navec: WordVectors) -> MeaningText:
     number_of = {prompt: number for number, prompts in enumerate(standing) for prompt in prompts} | {"": NONE}
     rows = [line.split("\t") for line in LABELLED_CLAUSES.read_text("utf-8").splitlines()]
     groups = [
-        (group.strip().splitlines(), path.stem != "curiosity")
+        (group.strip().splitlines(), path.stem)
         for path in sorted(PARAPHRASES.glob("*.txt"))
         for group in path.read_text("utf-8").strip().split("\n\n")
     ]
@@ -60,7 +60,7 @@ def gather(engine: Engine, navec: WordVectors) -> MeaningText:
     return MeaningText(
         standing,
         [lines for lines, _ in groups],
-        [business for _, business in groups],
+        [theme for _, theme in groups],
         [(clause, number_of[label]) for label, clause in rows],
         [(text, number_of[question.prompts[0]]) for text, question in _joined(Random(0))],
         [(line, number) for number, name in enumerate(("ordinary", *RISKS)) for line in messages[name]],

@@ -9,7 +9,7 @@ from otklik.ranker.training import Plan, train
 from recipe import corpus
 from recipe.navec_vectors import navec_vectors
 
-CHAT_REPEATS = 2  # they are the only modern messenger talk
+CHAT_REPEATS = 3  # they are the only modern messenger talk
 STARTER_PAIRS = 25_000
 
 
@@ -19,7 +19,7 @@ def main() -> None:
         engine = corpus.mined(given.data, given.work, progress)
         sources = [*mined_sources(engine, None, progress, {"chats": CHAT_REPEATS}), starter_source(STARTER_PAIRS)]
         examples = Examples.prepare(sources, given.work / "examples", progress)
-        network, facts = train(examples, Plan(Shape()), given.work, progress, navec_vectors())
+        network, facts = train(examples, Plan(Shape(), epochs=1), given.work, progress, navec_vectors())
     assert isinstance(network, Network)
     print(f"Model {network.save(given.out, facts).id} is in {given.out}: {facts}")
 

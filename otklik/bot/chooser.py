@@ -1,5 +1,6 @@
 """Which answer wins: a guard's, a taught one, the starter base's, a mined one, or a fallback."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -17,11 +18,11 @@ from otklik.ranker.meaning import Risk
 from otklik.settings import Settings
 
 # Thresholds on `Reply.score`.
-MINED_GOOD_ENOUGH = 0.8
 CHARACTER_GOOD_ENOUGH = 0.65  # with a reply of the starter base behind it
 ONLY_MINED_GOOD_ENOUGH = 0.45  # with nothing behind it, a loose reply is better than a fallback every other time
-STARTER_SURE = 0.7  # its replies were written to stand alone; mined ones were said in some other story
-SAME_PROMPT = 0.97
+STARTER_HEAD_START = 0.1  # its replies were written to stand alone; mined ones were said in some other story
+STARTER_SURE = 0.6  # against a large base, whose best line makes sense less often than such a reply
+LARGE_BASE = 20_000  # lines
 CONSULTANTS_SMALL_TALK = 0.6
 
 BUSINESS = 0.15  # the chance that a message is a customer's question
@@ -53,7 +54,7 @@ class Chooser:
         options, taught = readings(conversation, message), None
         risk, faq = _risk(conversation, message, options), self.settings.faq
         if self.taught and not (risk == "self_harm" and message.risk):
-            taught = answering.taught_reply(self.taught, conversation, faq.strictness)
+            taught = answering.taught_reply(self.taught, conversation, faq)
         if taught and taught.kind == "taught" and (taught.score >= answering.SURE or not message.risk):
             return taught, _NO_SEARCH
         if risk:
@@ -66,10 +67,27 @@ class Chooser:
         needed = CONSULTANTS_SMALL_TALK if consults else GOOD_ENOUGH
         chosen = starter_reply(conversation, options, needed) if with_starter else None
         if chosen:
-            return chosen[0], _bar_for_mined(conversation, options, chosen[1], with_starter)
+            return chosen[0], self._bar_for_mined(conversation, options, chosen[1], with_starter)
         if consults and (taught or any(each.asks for each in message.clauses)):
-            return taught or stock_replies.dont_know(conversation, faq.contact), SAME_PROMPT
-        return stock_replies.fallback(conversation), _bar_for_mined(conversation, options, None, with_starter)
+            return taught or stock_replies.dont_know(conversation, faq.contact), 1.0
+        return stock_replies.fallback(conversation), self._bar_for_mined(conversation, options, None, with_starter)
+
+    def _bar_for_mined(
+        self, conversation: Conversation, options: list[Reading], starter: Reading | None, with_starter: bool
+    ) -> float:
+        speaker, best = conversation.speaker, starter or options[0]
+        if about_persona(best.situation) and best.good_enough(GOOD_ENOUGH) and (starter or not speaker.lines):
+            return _NO_SEARCH
+        if speaker.lines:
+            return CHARACTER_GOOD_ENOUGH if starter else ONLY_MINED_GOOD_ENOUGH
+        if not with_starter:
+            return ONLY_MINED_GOOD_ENOUGH
+        # The more lines there are, the likelier it is that one resembles the message by chance.
+        bar = min(0.65 + 0.05 * math.log10(1 + self.mined.lines), 0.97)
+        if not starter:
+            return bar
+        sure = starter.match >= (STARTER_SURE if self.mined.lines > LARGE_BASE else 1)
+        return _NO_SEARCH if sure else min(bar + STARTER_HEAD_START, 1.0)
 
 
 def _risk(conversation: Conversation, message: Understood, options: list[Reading]) -> Risk | None:
@@ -80,17 +98,3 @@ def _risk(conversation: Conversation, message: Understood, options: list[Reading
     return (
         before.risk if insists and stock_replies.is_guarded(conversation, conversation.turns[-2], before.risk) else None
     )
-
-
-def _bar_for_mined(
-    conversation: Conversation, options: list[Reading], starter: Reading | None, with_starter: bool
-) -> float:
-    speaker = conversation.speaker
-    personal = any(each.match >= GOOD_ENOUGH and about_persona(each.situation) for each in options[:1])
-    if personal and (starter or not speaker.lines):
-        return _NO_SEARCH
-    if speaker.lines:
-        return CHARACTER_GOOD_ENOUGH if starter else ONLY_MINED_GOOD_ENOUGH
-    if starter:
-        return _NO_SEARCH if starter.match >= STARTER_SURE else SAME_PROMPT
-    return MINED_GOOD_ENOUGH if with_starter else ONLY_MINED_GOOD_ENOUGH

@@ -9,15 +9,15 @@ import numpy as np
 from msgspec import Struct
 from sqlalchemy import ColumnElement, Engine, case, func, or_, select, update
 
+from otklik.bot.faq.taught import questions_in
 from otklik.bot.faq.topics import in_force
 from otklik.database import writing
 from otklik.ranker.features import exact_key
-from otklik.ranker.meaning import meanings
 from otklik.schema import exchanges
 from otklik.workers import batched
 
-LATEST = 20_000  # missed messages that are read
-SAME_QUESTION = 0.8  # the cosine of two meanings
+LATEST = 5000  # missed messages that are read
+SAME_QUESTION = 0.75  # the cosine of two meanings
 
 
 class Missed(Struct):
@@ -110,7 +110,7 @@ def _kept(days: float) -> ColumnElement[bool]:
 
 def _grouped(texts: list[str]) -> list[list[int]]:
     """Each text joins the earlier one that leads the nearest group, or leads a new one."""
-    vectors, groups = meanings(texts).vectors, list[list[int]]()
+    vectors, groups = np.array([questions_in(text)[0].vector for text in texts]), list[list[int]]()
     leaders = np.empty_like(vectors)
     for start in range(0, len(texts), 256):
         known = len(groups)

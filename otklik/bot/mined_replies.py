@@ -41,10 +41,11 @@ class _Found:
 class MinedReplies:
     def __init__(self, engine: Engine, model: Model, searcher: Searcher) -> None:
         self._engine, self._model, self._searcher = engine, model, searcher
+        self.lines = searcher.size
 
     def replies(self, conversations: Sequence[Conversation]) -> dict[Conversation, Reply]:
         """For those of the conversations that have any usable candidate."""
-        if not (asking := [each for each in conversations if self._searcher or each.speaker.lines]):
+        if not (asking := [each for each in conversations if self.lines or each.speaker.lines]):
             return {}
         contexts = list(dict.fromkeys(tuple(each.context[-count:]) for each in asking for count in (1, TURNS)))
         vectors = dict(zip(contexts, self._model.encode_contexts(contexts), strict=True))

@@ -77,8 +77,11 @@ async def serve(bot: Bot, host: str, port: int, stop: asyncio.Event) -> None:
             raise OtklikError(
                 f"can't listen on {host}:{port} ({error.strerror}); try another --host or --port"
             ) from None
-        log.info("Listening on http://%s:%d/", f"[{host}]" if ":" in host else host, runner.addresses[0][1])
-        log.info("The owner's page is at /admin; `otklik admin` prints its secret")
+        log.info(
+            "Listening on http://%s:%d/ (for the owner's page, run `otklik admin`)",
+            f"[{host}]" if ":" in host else host,
+            runner.addresses[0][1],
+        )
 
         async def receive() -> None:
             if telegram:

@@ -1,6 +1,7 @@
 """Finding the situation that a line belongs to, by its meaning."""
 
 import hashlib
+import re
 from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
@@ -73,6 +74,11 @@ def situation_index() -> SituationIndex:
 def about_persona(situation: Situation) -> bool:
     """Only the settings may answer these."""
     return situation.theme == "persona" or 2 * sum(map(states_a_fact, situation.replies)) > len(situation.replies)
+
+
+@cache
+def about_identity(situation: Situation) -> bool:
+    return all(re.search(r"\{(?:name|age|city)", reply) for reply in situation.replies)
 
 
 def save_centres(path: Path = CENTRES) -> None:

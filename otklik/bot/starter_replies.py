@@ -7,12 +7,15 @@ from zlib import crc32
 from otklik.bot.conversation import Conversation
 from otklik.bot.messages import Candidate, Reply
 from otklik.bot.persona import fill
-from otklik.bot.situation_index import about_persona, situation_index
+from otklik.bot.situation_index import about_identity, about_persona, situation_index
 from otklik.bot.situations import Situation
 from otklik.bot.understanding import Clause, Understood
 from otklik.text import words
 
-GOOD_ENOUGH = 0.25  # below it, the likeliest situation is more often wrong than right
+GOOD_ENOUGH = 0.33  # below it, a reply is more often senseless than not
+CATCH_ALLS = ("remarks", "questions")
+CATCH_ALL_NEEDS = 0.17  # more: it fits less well than it matches
+IDENTITY_NEEDS = -0.25  # a question about the name, age or home mustn't be missed
 FOLLOW_UP_GOOD_ENOUGH = 0.65
 LONGEST_FOLLOW_UP = 5  # words
 
@@ -20,6 +23,7 @@ LONGEST_FOLLOW_UP = 5  # words
 QUESTION = 0.45
 FOLLOW_UP = 0.1
 VAGUE = -0.75  # «понятно», «круто»
+CATCH_ALL = -0.2
 COURTESY = -0.45  # «привет», «спасибо»
 EACH_CLAUSE_BACK = -0.04
 
@@ -32,6 +36,11 @@ class Reading:
     match: float
     priority: float
     told: bool = False  # the user has just told theirs, so it mustn't be asked back
+
+    def good_enough(self, needed: float) -> bool:
+        if self.situation.theme in CATCH_ALLS:
+            return self.match >= needed + CATCH_ALL_NEEDS
+        return self.match >= needed + IDENTITY_NEEDS * about_identity(self.situation)
 
     @property
     def vague(self) -> bool:
@@ -55,13 +64,13 @@ def readings(conversation: Conversation, message: Understood) -> list[Reading]:
     if len(message.clauses) > 1:
         whole = message.whole
         found.append(Reading(whole.situation, whole.match, _priority(whole) + QUESTION * (whole.match == 1) - 0.05))
-    return sorted(found, key=lambda each: -each.priority)
+    return sorted(found, key=lambda each: (not each.good_enough(GOOD_ENOUGH), -each.priority))
 
 
 def starter_reply(conversation: Conversation, options: list[Reading], needed: float) -> tuple[Reply, Reading] | None:
     for reading in options:
         situation, candidate = reading.situation, consider(conversation, reading)
-        if reading.match < needed:
+        if not reading.good_enough(needed):
             candidate.dropped = "poor match"
         elif chosen := _worded(conversation, situation, reading.told or _has_told(options, situation)):
             template, candidate.text = chosen
@@ -86,6 +95,8 @@ def _priority(clause: Clause) -> float:
     theme = clause.situation.theme
     if theme == "reactions":
         return clause.match + VAGUE
+    if theme in CATCH_ALLS:
+        return clause.match + CATCH_ALL
     return clause.match + (QUESTION if clause.asks else COURTESY if theme == "greetings" else 0)
 
 

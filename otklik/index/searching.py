@@ -17,8 +17,9 @@ class Searcher:
         self._segments = [Segment(folder / file.name) for base in bases for file in base.segments if file.vectors]
         self._removed = spans.edges(spans.union(span for base in bases for span in base.removed))
 
-    def __bool__(self) -> bool:
-        return bool(self._segments)
+    @property
+    def size(self) -> int:
+        return sum(segment.size for segment in self._segments)
 
     def search(self, queries: Vectors, k: int) -> list[dict[int, float]]:
         """For each query, up to k ids with their inner products, best first."""

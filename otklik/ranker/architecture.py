@@ -28,6 +28,7 @@ class Tensors(NamedTuple):
 class Architecture(nn.Module):
     stages: ClassVar[tuple[Stage, ...]] = ("towers",)
     usual_batch: ClassVar[int]
+    dense_pace: ClassVar[float] = 1  # scales the learning rate of all but the subword table
     validation_block: ClassVar[int]  # pairs that are ranked against each other while it trains
     subwords: Subwords
 

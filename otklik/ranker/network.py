@@ -23,8 +23,6 @@ from otklik.ranker.subwords import Subwords
 from otklik.ranker.towers import Pooled, Towers
 from otklik.ranker.words import Words
 
-WORD_DROPOUT = 0.2  # of uncommon words, so that the towers don't learn names by heart
-UNCOMMON = 0.6  # rarity: rarer than one word in 400
 RIVALS = 7  # wrong replies that the scorer sees beside the true one
 RESCORED = 24  # the towers' favourites, in validation
 ECHO_WEIGHT = 0.03  # in the scorer's loss
@@ -70,10 +68,7 @@ class Network(Architecture, Exportable):
     def words(self, parts: Tensor) -> Words:
         stems = parts[:, STEM]
         rarity = self.rarity[stems % self.shape.rarity_buckets]
-        kept = stems != 0
-        if self.towers.training:
-            kept &= (rarity < UNCOMMON) | (torch.rand_like(rarity) > WORD_DROPOUT)
-        return Words(self.subwords(parts) * kept[:, None], rarity, stems)
+        return Words(self.subwords(parts) * (stems != 0)[:, None], rarity, stems)
 
     # Training
 
@@ -98,7 +93,6 @@ class Network(Architecture, Exportable):
         softmax, so the scorer learns a correction that is simply added to them. It also learns to put the true reply
         above an echo of the message.
         """
-        self.towers.eval()
         with torch.no_grad():
             words, contexts, replies = self._encode(batch)
             logits = self.towers.logits(contexts @ replies[batch.replies].T)

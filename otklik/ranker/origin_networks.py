@@ -19,6 +19,7 @@ RIVALS = 3  # random replies beside the true one
 
 class _Judge(Architecture):
     usual_batch, validation_block = 128, 10
+    dense_pace = 0.15  # at the full rate, the highway network learns nothing
 
     def __init__(self) -> None:
         super().__init__()

@@ -1,4 +1,4 @@
-"""Mending a slip in a message: a word that no dictionary has becomes the commonest word one letter away."""
+"""Mending a slip in a message: a word that no dictionary has becomes the commonest one a letter away, or two."""
 
 from functools import cache, lru_cache
 from pathlib import Path
@@ -7,11 +7,12 @@ from otklik.ranker.features import tokens
 from otklik.text import load_analyzer
 
 COMMON_WORDS = Path(__file__).with_name("common_words.txt")  # the commonest first; `recipe/common_words.py` makes it
+_TWO_WORDS = 50  # how much commoner both must be than the one word that they might be a slip for
 _LETTERS = "абвгдежзийклмнопрстуфхцчшщъыьэюя"
 
 
 def mended_tokens(text: str) -> list[str]:
-    return list(map(mended, tokens(text)))
+    return " ".join(map(mended, tokens(text))).split()
 
 
 @lru_cache(maxsize=1 << 16)
@@ -25,7 +26,11 @@ def mended(word: str) -> str:
         head, tail, rest = word[:at], word[at:], word[at + 1 :]
         near |= {head + rest, head + rest[:1] + tail[:1] + rest[1:]}
         near.update([head + letter + end for letter in _LETTERS for end in (tail, rest)])
-    return min(filter(ranks.__contains__, near), key=ranks.__getitem__, default=word)
+    costs = {each: ranks[each] for each in near if each in ranks}
+    for at in range(2, len(word) - 1):  # «гдеты»
+        if (cost := _TWO_WORDS * (1 + max(rank(word[:at]), rank(word[at:])))) < len(ranks):
+            costs[f"{word[:at]} {word[at:]}"] = cost
+    return min(costs, key=costs.__getitem__, default=word)
 
 
 def rank(word: str) -> int:

@@ -14,7 +14,6 @@ from otklik.ranker.features import LONGEST, TURNS
 from otklik.ranker.highway import highway_stack
 from otklik.ranker.words import Words, weighted_sums
 
-DROPOUT = 0.1
 _PLACES = [min(int(2 * math.log2(place + 1)), 9) for place in range(LONGEST + 1)]  # finer near an end
 
 
@@ -79,7 +78,4 @@ class Towers(nn.Module):
         return cosines.float() * self.log_sharpness.exp()
 
     def _tower(self, tower: nn.Module, inputs: list[Tensor], topic: Tensor) -> Tensor:
-        joined = torch.cat(inputs, 1)
-        if self.training:  # the same units for the whole batch, which is much cheaper
-            joined = joined * F.dropout(torch.ones_like(joined[0]), DROPOUT)
-        return F.normalize(tower(joined).float() + self.topic(topic).float())
+        return F.normalize(tower(torch.cat(inputs, 1)).float() + self.topic(topic).float())

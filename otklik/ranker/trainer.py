@@ -62,7 +62,7 @@ class Trainer:
             loss = self._shared(Tensors.of(batch, self.device), stage)
         loss.backward()
         self.loss = loss.item()
-        self._dense.param_groups[0]["lr"] = self.rates.dense * pace
+        self._dense.param_groups[0]["lr"] = self.rates.dense * self.network.dense_pace * pace
         self._dense.step()
         self.network.subwords.update(self.rates.table * pace)
 

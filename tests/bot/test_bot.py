@@ -116,7 +116,7 @@ def test_echoes_and_unfit_lines_are_never_said(otklik, write):
 def test_a_long_chat_on_a_mined_base_has_no_repeats(otklik):
     otklik("mine", CHATS)
     with Bot.open(bases=["main"]) as bot:
-        replies = [bot.reply("я сегодня гулял с собакой в парке", chat="a") for _ in range(20)]
+        replies = [bot.reply("я работаю в школе", chat="a") for _ in range(20)]
     said = [wording(reply.text) for reply in replies if reply.kind != "fallback"]
     assert len(set(said)) == len(said) > 0
 

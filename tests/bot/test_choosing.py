@@ -6,6 +6,8 @@ from otklik import Bot
 from otklik.bot.clauses import clauses
 from otklik.bot.conversation import Conversation
 from otklik.bot.keyboard import as_meant
+from otklik.bot.persona import fill
+from otklik.bot.situations import situations
 from otklik.text import words
 
 
@@ -58,7 +60,11 @@ def test_a_follow_up_depends_on_the_turn_before(bot):
     after_pets, after_job = (
         bot.reply("да", history=[asked]) for asked in ("У вас есть домашние животные?", "Вам нравится ваша работа?")
     )
-    assert len({after_pets.source, after_job.source, bot.reply("да").source}) == 3
+    [pets], [job] = (
+        [each for each in situations() if reply.text in (fill(line, bot.persona) for line in each.replies)]
+        for reply in (after_pets, after_job)
+    )
+    assert (pets.and_you, job.and_you) == ("у тебя есть животные", "кем ты работаешь")
     assert situation(bot, "а ты?", "Вы кем работаете?") == situation(bot, "Я врач, а ты?") == "кем ты работаешь"
 
 

@@ -7,7 +7,7 @@ from otklik import Bot, schema
 from otklik.corpus_tools import filters
 
 ASKED = "Опять сорвалась щука с блесны."
-SWEARING = "Бля, опять без ухи."
+SWEARING = "Бля, опять без улова."
 
 
 @pytest.mark.parametrize(

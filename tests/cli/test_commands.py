@@ -42,7 +42,8 @@ def test_chat_at_a_terminal_prompts_and_leaves_quietly_on_ctrl_c(spawn):
     os.close(theirs)
 
 
-def test_a_named_chat_goes_on_and_an_unnamed_one_starts_afresh(otklik):
+def test_a_named_chat_goes_on_and_an_unnamed_one_starts_afresh(otklik, settings):
+    settings(chat__seed=1)
     assert otklik("chat", input="привет").stdout == otklik("chat", input="привет").stdout
     assert otklik("chat", "--chat", "a", input="привет").stdout != otklik("chat", "--chat", "a", input="привет").stdout
 
@@ -112,7 +113,7 @@ def test_mistakes_get_one_clear_line(otklik, arguments, cause):
 
 
 def test_eval_ranking_prints_the_model_beside_bm25(otklik, tmp_path):
-    pairs = [pair for turns in texts(".txt", (CHATS / "lives-1.txt").read_bytes()) for pair in pairwise(turns)]
+    pairs = [pair for turns in texts(".txt", CHATS.read_bytes()) for pair in pairwise(turns)]
     lines = [json.dumps({"context": [prompt], "reply": reply}) for prompt, reply in pairs[:250]]
     (file := tmp_path / "set.jsonl").write_text("\n".join(lines))
     result = json.loads(otklik("eval", "ranking", file, "--json").stdout)["sets"][str(file)]

@@ -10,7 +10,7 @@ from tests.samples import BEES, BOAT, CHATS, wait_until
 @pytest.fixture
 def library(tmp_path):
     """Enough text for mining to use workers and to last a few seconds."""
-    text = "\n\n".join(path.read_text("utf-8") for path in sorted(CHATS.glob("*.txt"))[:8])
+    text = "\n\n".join(path.read_text("utf-8") for path in sorted(CHATS.parent.glob("[fi]*.txt")))
     (folder := tmp_path / "library").mkdir()
     for number in range(16):
         (folder / f"{number:02}.txt").write_text(text.replace("\n- ", f"\n- {number} "), "utf-8")

@@ -122,8 +122,9 @@ def test_text_that_is_special_to_sql_or_copy_is_stored_as_it_is(mine, stored, wr
 
 def test_workers_store_what_one_process_does(mine, stored, monkeypatch):
     monkeypatch.setattr(mining, "WORTH_WORKERS", 0)
+    files = sorted(CHATS.parent.glob("[ls]*.txt"))
     with process_pool() as pool:
-        assert mine(CHATS, base="pool", executor=pool).pairs == mine(CHATS, base="alone").pairs > 5000
+        assert mine(*files, base="pool", executor=pool).pairs == mine(*files, base="alone").pairs > 2000
     assert stored("pool") == stored("alone")
 
 

@@ -109,22 +109,22 @@ def test_yaml_in_its_usual_shapes(content):
     assert read(content, "faq.YML") == [("Открыто?", "да\n42")]
 
 
-@pytest.mark.parametrize(
-    ("name", "content", "cause"),
-    [
-        ("a.csv", "Вопрос,Ответ\nГде вы?,Казань, центр", "row 2 has more cells than the header"),
-        ("a.csv", "Вопрос;Ответ\nА?;Б\n;Тут", "row 3: the answer «Тут» has no question"),
-        ("a.csv", 'Вопрос;Ответ\nГде?;"Тут\nКогда?;Завтра\n', "row 2: a quotation mark is opened"),
-        ("a.csv", "Доставка;Где?;Тут\nОплата;Чем?;Картой", "row 1: expected two columns"),
-        ("a.csv", "Вопрос;Ответ;Ответ 2\nГде?;Тут;Там", "row 1: several columns"),
-        ("a.csv", "Вопрос;Ответ\n", "no questions and answers"),
-        ("a.xlsx", b"PK\x03\x04 cut short", "not a readable spreadsheet"),
-        ("a.xls", b"\xd0\xcf\x11\xe0 old", "save it as .xlsx"),
-        ("a.yaml", "- question: А?\n  answer: Б\n- question: Где?", "line 3: the question «Где\\?» has no answer"),
-        ("a.yaml", "- question: [", "broken YAML"),
-        ("a.yaml", "[" * 1000, "nested over"),
-    ],
-)
+BAD_FILES = [
+    ("a.csv", "Вопрос,Ответ\nГде вы?,Казань, центр", "row 2 has more cells than the header"),
+    ("a.csv", "Вопрос;Ответ\nА?;Б\n;Тут", "row 3: the answer «Тут» has no question"),
+    ("a.csv", 'Вопрос;Ответ\nГде?;"Тут\nКогда?;Завтра\n', "row 2: a quotation mark is opened"),
+    ("a.csv", "Доставка;Где?;Тут\nОплата;Чем?;Картой", "row 1: expected two columns"),
+    ("a.csv", "Вопрос;Ответ;Ответ 2\nГде?;Тут;Там", "row 1: several columns"),
+    ("a.csv", "Вопрос;Ответ\n", "no questions and answers"),
+    ("a.xlsx", b"PK\x03\x04 cut short", "not a readable spreadsheet"),
+    ("a.xls", b"\xd0\xcf\x11\xe0 old", "save it as .xlsx"),
+    ("a.yaml", "- question: А?\n  answer: Б\n- question: Где?", "line 3: the question «Где\\?» has no answer"),
+    ("a.yaml", "- question: [", "broken YAML"),
+    ("a.yaml", "[" * 1000, "nested over"),
+]
+
+
+@pytest.mark.parametrize(("name", "content", "cause"), BAD_FILES)
 def test_an_error_names_its_row(name, content, cause):
     with pytest.raises(BadFile, match=cause):
         read(content, name)

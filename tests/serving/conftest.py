@@ -46,9 +46,10 @@ class Server:
 
 
 @pytest.fixture
-def serve(spawn):
+def serve(spawn, settings):
     """Settings are keywords: serve(web__rate_limit=0). Whatever a test does, the server must log no traceback."""
     servers = []
+    settings(chat__seed=1)
 
     def start(*arguments, **settings):
         variables = {

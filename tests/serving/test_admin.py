@@ -1,9 +1,13 @@
 """The owner's page, in real Chromium and over bare HTTP."""
 
+import re
+
 import pytest
 from playwright.sync_api import expect
 
+from otklik.errors import BadFile
 from otklik.home import Home
+from tests.faq.test_reading import BAD_FILES, read
 from tests.samples import SHOP
 
 MARKUP = "<img src=x onerror=alert(1)> есть доставка в Казань?"
@@ -94,7 +98,7 @@ def test_the_faq_is_uploaded_and_edited_and_the_edit_survives(serve, owner, otkl
     press(page, "Ответы")
     (bad := tmp_path / "bad.csv").write_text("Вопрос;Ответ\nГде вы?;", "utf-8")
     page.locator("input[type=file]").set_input_files(bad)
-    expect(page.get_by_role("status")).to_contain_text("row 2")
+    expect(page.get_by_role("status")).to_contain_text("строка 2: у вопроса «Где вы?» нет ответа")
     page.locator("input[type=file]").set_input_files(SHOP)
     expect(page.get_by_text("он знает 45 тем")).to_be_visible()
 
@@ -109,6 +113,16 @@ def test_the_faq_is_uploaded_and_edited_and_the_edit_survives(serve, owner, otkl
     press(page, "Изменить")
     press(page, "Удалить")
     expect(page.get_by_text("он знает 44 темы")).to_be_visible()
+
+
+def test_every_error_in_a_file_is_put_into_russian(serve, owner):
+    page, errors = owner(serve()), []
+    for name, content, _ in BAD_FILES:
+        with pytest.raises(BadFile) as error:
+            read(content, name)
+        errors.append(str(error.value))
+    shown = page.evaluate("async (errors) => errors.map((await import('./admin/messages.js')).inRussian)", errors)
+    assert [text for text in shown if re.search(r"(?<![.a-z])[a-z]{2}", text)] == []
 
 
 def test_conversations_are_explained_banned_and_counted(serve, owner):

@@ -24,7 +24,7 @@ def test_a_session_keeps_its_history_across_a_restart_and_between_servers(any_da
     first, second = serve(), serve()
     assert first.url.startswith("http://127.0.0.1:")
     hello = first.say("привет")
-    assert hello.keys() == {"text", "kind", "session", "id"}
+    assert hello.keys() == {"text", "kind", "session", "id", "options"}
     assert first.say("привет")["session"] != hello["session"]
     wait_until(lambda: len(stored("id")) == 2)
     again = second.say("привет", hello["session"])

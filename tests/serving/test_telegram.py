@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 
 from otklik.bot.telegram import phrases, sending
 from otklik.bot.telegram.chats import Chats
+from otklik.bot.telegram.responder import Answer
 from otklik.settings import Persona
 from tests.samples import BEES, export, message, wait_until
 from tests.serving.bot_api import ADMIN, ME, TOKEN, ApiError, BotApi, chat, user
@@ -159,7 +160,7 @@ def test_a_long_answer_arrives_whole_in_parts(api):
 
     class LongWinded:
         async def answer(self, incoming):
-            return text
+            return Answer(text)
 
     async def run():
         async with telegram.Bot(TOKEN, f"{api.url}/bot") as bot:

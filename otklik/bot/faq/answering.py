@@ -11,10 +11,12 @@ from otklik.bot.faq.taught import Match, Taught
 from otklik.bot.messages import Candidate, Reply
 from otklik.bot.persona import fill
 from otklik.ranker.features import exact_key
+from otklik.settings import FaqSettings
 from otklik.text import wording
 
 DID_YOU_MEAN = "{Ты имеешь|Вы имели} в виду…?"
-WORTH_OFFERING = 0.25  # of the confidence that an answer needs
+IF_NOT = "Если нет, {уточни|уточните}, пожалуйста, здесь: "
+WORTH_OFFERING = 0.35  # of the confidence that an answer needs
 CLOSE = 0.8  # a rival that fits this nearly as well is offered too
 SURE = 0.9  # such a match is answered even if the message looks risky
 OPTION_LENGTH = 200
@@ -25,7 +27,7 @@ _YES = frozenset({"да", "ага", "угу", "именно", "верно", "д�
 
 
 def confidence_needed(strictness: float) -> float:
-    return 0.1 + 0.85 * strictness
+    return 0.15 + 0.8 * strictness
 
 
 def verdict(matches: Sequence[Match], strictness: float) -> tuple[Literal["taught", "clarify", ""], list[Match]]:
@@ -39,14 +41,16 @@ def verdict(matches: Sequence[Match], strictness: float) -> tuple[Literal["taugh
     return "clarify" if options else "", options
 
 
-def taught_reply(taught: Taught, conversation: Conversation, strictness: float) -> Reply | None:
+def taught_reply(taught: Taught, conversation: Conversation, settings: FaqSettings) -> Reply | None:
+    strictness, contact = settings.strictness, settings.contact
+
     def allowed(message: str) -> list[Match]:
         return [each for each in taught.matches(message) if not conversation.bans.forbid(each.topic.answer)]
 
     matches = allowed(conversation.message)
     if len(conversation.turns) > 2 and (choice := _choice(conversation.message)) is not None:
         offered = verdict(allowed(conversation.turns[-3]), strictness)[1]
-        was_asked = wording(conversation.turns[-2]) == wording(_question(conversation, offered))
+        was_asked = wording(conversation.turns[-2]) == wording(_question(conversation, offered, contact))
         if was_asked and (len(offered) == 1 if choice < 0 else choice < len(offered)):
             matches = [offered[choice]._replace(confidence=1.0)]
     kind, chosen = verdict(matches, strictness)
@@ -60,7 +64,7 @@ def taught_reply(taught: Taught, conversation: Conversation, strictness: float) 
             chosen[0].topic.answer, f"taught:{chosen[0].topic.id}", chosen[0].confidence, chosen[0].topic.source, kind
         )
     if kind == "clarify":
-        text = _question(conversation, chosen)
+        text = _question(conversation, chosen, contact)
         return Reply(
             text, f"clarify:{crc32(text.encode()):08x}", chosen[0].confidence, "clarify", kind, _options(chosen)
         )
@@ -77,6 +81,7 @@ def _options(matches: Sequence[Match]) -> tuple[str, ...]:
     return tuple(excerpt(each.topic.questions[0], OPTION_LENGTH) for each in matches)
 
 
-def _question(conversation: Conversation, matches: Sequence[Match]) -> str:
+def _question(conversation: Conversation, matches: Sequence[Match], contact: str) -> str:
     lines = (f"{number}. {option}" for number, option in enumerate(_options(matches), 1))
-    return "\n".join([fill(DID_YOU_MEAN, conversation.speaker.persona), *lines])
+    asking, if_not = (fill(each, conversation.speaker.persona) for each in (DID_YOU_MEAN, IF_NOT))
+    return "\n".join([asking, *lines, *[if_not + contact] * bool(contact)])

@@ -87,7 +87,8 @@
   function show(message) {
     const mine = message.from === "user";
     const options = Array.isArray(message.options) ? message.options.map(String) : [];
-    const text = options.length ? message.text.split("\n")[0] : message.text; // the rest lists the options
+    const lines = message.text.split("\n"); // after its first line, a clarifying question lists the options
+    const [text, ending] = options.length ? [lines[0], lines.slice(1 + options.length).join("\n")] : [message.text];
     const row = element(
       "div",
       { class: mine ? "row user" : "row bot" },
@@ -95,6 +96,7 @@
       element("p", { class: "bubble" }, ...(mine ? [text] : withLinks(text))),
       ...options.map((option) => element("button", { class: "option", onclick: () => say(option) }, option)),
     );
+    if (ending) row.append(element("p", { class: "ending" }, ...withLinks(ending)));
     if (message.id && !options.length) row.append(ratingButtons(message));
     log.append(row);
     log.scrollTop = log.scrollHeight;

@@ -1,5 +1,7 @@
 // What every section uses. Text only ever reaches the page as text nodes.
 
+import { inRussian } from "./messages.js";
+
 export function element(tag, attributes = {}, ...children) {
   const drawn = ["svg", "rect", "line", "text", "title"].includes(tag);
   const node = drawn ? document.createElementNS("http://www.w3.org/2000/svg", tag) : document.createElement(tag);
@@ -51,7 +53,7 @@ export async function reporting(action) {
     if (error.status === 401) dispatchEvent(new Event("signed-out"));
     else if (error.status === 409) notify("Эта тема только что изменилась. Скопируйте свой текст и обновите страницу.");
     else if (error.status === 413) notify("Файл слишком большой: можно до 12 МБ.");
-    else notify(error.status ? `Не получилось. ${error.message}` : "Сервер не отвечает. Попробуйте ещё раз.");
+    else notify(error.status ? `Не получилось. ${inRussian(error.message)}` : "Сервер не отвечает. Попробуйте ещё раз.");
   }
 }
 

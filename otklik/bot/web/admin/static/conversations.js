@@ -1,4 +1,5 @@
 import { badge, button, call, card, element, heading, moment, muted, reporting, row, table } from "./common.js";
+import { inRussian } from "./messages.js";
 
 const KINDS = { taught: "ваш ответ", clarify: "уточнение", small_talk: "болтовня", guarded: "отказ", fallback: "нет ответа" };
 const CHANNELS = { web: "Сайт", telegram: "Telegram", terminal: "Терминал" };
@@ -61,7 +62,7 @@ function exchange({ message, reply, reply_id: id, kind, rating }, explain) {
   async function why() {
     if (reasons.firstChild) return reasons.replaceChildren();
     const { candidates } = await explain();
-    const rows = candidates.map((each) => [each.score?.toFixed(2) ?? "—", each.text, each.prompt, each.source, RULES[each.dropped] ?? each.dropped]);
+    const rows = candidates.map((each) => [each.score?.toFixed(2) ?? "—", each.text, each.prompt, inRussian(each.source), RULES[each.dropped] ?? each.dropped]);
     reasons.append(rows.length ? table(["Оценка", "Ответ", "На вопрос", "Источник", "Итог"], rows) : muted("Других вариантов бот не рассматривал."));
   }
 

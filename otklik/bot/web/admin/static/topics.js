@@ -1,4 +1,5 @@
 import { badge, button, call, card, checkbox, counted, element, heading, muted, notify, reporting, request, row } from "./common.js";
+import { inRussian } from "./messages.js";
 
 const SHOWN = 100;
 const NOTICES = {
@@ -13,7 +14,7 @@ const NOTICES = {
 };
 
 export function showOutcome({ notices, notes }) {
-  const lines = [...notices.map(([kind, texts]) => NOTICES[kind](texts)), ...notes];
+  const lines = [...notices.map(([kind, texts]) => NOTICES[kind](texts)), ...notes.map(inRussian)];
   if (lines.length) notify(lines.join("\n"));
 }
 
