@@ -56,20 +56,17 @@ def _delimited(text: str) -> list[Row]:
 
 def _rows(text: str, separator: str) -> list[Row]:
     rows: list[Row] = []
+    unpadded = re.sub(rf'(?m)(?<!")" +(?={re.escape(separator)}|$)', '"', text)
     try:
-        for cells in csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True):
+        for cells in csv.reader(io.StringIO(unpadded), delimiter=separator, skipinitialspace=True, strict=True):
             unguarded = [cell[1:] if cell[:1] == "'" and _FORMULA.match(cell) else cell for cell in cells]
             rows.append(Row(f"row {len(rows) + 1}", [cell.strip() for cell in unguarded]))
             _check_size(len(rows), len(cells))
-    except csv.Error as error:
-        raise BadFile(f"row {len(rows) + 1}: {error}; is a quotation mark left open?") from None
-    if text.count('"') % 2 and len(rows) < len(lines := text.splitlines()) and _ends_in_quotes(lines, separator):
-        raise BadFile(f"row {len(rows)}: a quotation mark is opened and never closed")
+    except csv.Error:
+        raise BadFile(
+            f"row {len(rows) + 1}: a quotation mark is opened and not closed at the end of its cell; use « » in text"
+        ) from None
     return rows
-
-
-def _ends_in_quotes(lines: list[str], separator: str) -> bool:
-    return list(csv.reader([*lines, "end"], delimiter=separator, skipinitialspace=True))[-1] != ["end"]
 
 
 def _workbook(stream: IO[bytes]) -> list[list[Row]]:

@@ -13,6 +13,7 @@ from otklik.progress import Progress
 from otklik.workers import process_pool
 
 CHATS = Path(__file__).with_name("chats")
+SCENES = Path(__file__).with_name("scenes")
 SAFETY = Path(__file__).with_name("safety")
 
 
@@ -25,12 +26,12 @@ def arguments(description: str | None, out: Path) -> argparse.Namespace:
 
 
 def mined(data: Path, work: Path, progress: Progress) -> Engine:
-    """A database with the bases `train` and `chats`."""
+    """A database with the bases `train`, `chats` and `scenes`."""
     work.mkdir(parents=True, exist_ok=True)
     engine = open_database(work / "corpus.db")
     with process_pool() as pool:
-        mine(engine, [data / "train"], "train", work / "scratch", pool, progress)
-        mine(engine, [CHATS], "chats", work / "scratch", pool, progress)
+        for folder in (data / "train", CHATS, SCENES):
+            mine(engine, [folder], folder.name, work / "scratch", pool, progress)
     return engine
 
 

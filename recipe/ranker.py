@@ -9,7 +9,7 @@ from otklik.ranker.training import Plan, train
 from recipe import corpus
 from recipe.navec_vectors import navec_vectors
 
-CHAT_REPEATS = 3  # they are the only modern messenger talk
+REPEATS = {"chats": 3, "scenes": 3}  # they are nearly all the modern talk that there is
 STARTER_PAIRS = 25_000
 
 
@@ -17,7 +17,7 @@ def main() -> None:
     given = corpus.arguments(__doc__, BUNDLED)
     with progress_bars() as progress:
         engine = corpus.mined(given.data, given.work, progress)
-        sources = [*mined_sources(engine, None, progress, {"chats": CHAT_REPEATS}), starter_source(STARTER_PAIRS)]
+        sources = [*mined_sources(engine, None, progress, REPEATS), starter_source(STARTER_PAIRS)]
         examples = Examples.prepare(sources, given.work / "examples", progress)
         network, facts = train(examples, Plan(Shape(), epochs=1), given.work, progress, navec_vectors())
     assert isinstance(network, Network)

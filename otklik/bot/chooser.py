@@ -23,9 +23,10 @@ ONLY_MINED_GOOD_ENOUGH = 0.45  # with nothing behind it, a loose reply is better
 STARTER_HEAD_START = 0.1  # its replies were written to stand alone; mined ones were said in some other story
 STARTER_SURE = 0.6  # against a large base, whose best line makes sense less often than such a reply
 LARGE_BASE = 20_000  # lines
-CONSULTANTS_SMALL_TALK = 0.6
+CONSULTANTS_SMALL_TALK = 0.75
+NEW_SUBJECT = 0.7
 
-BUSINESS = 0.15  # the chance that a message is a customer's question
+BUSINESS = 0.1  # the chance that a message is a customer's question
 _NO_SEARCH = 2.0
 
 
@@ -57,20 +58,32 @@ class Chooser:
             taught = answering.taught_reply(self.taught, conversation, faq)
         if taught and taught.kind == "taught" and (taught.score >= answering.SURE or not message.risk):
             return taught, _NO_SEARCH
-        if risk:
+        if risk and (message.risk or not (self.taught and message.whole.business >= BUSINESS)):
             return stock_replies.guarded(conversation, risk, self.settings.chat.helpline), _NO_SEARCH
 
-        consults, with_starter = bool(self.taught or faq.contact), self.starter and conversation.speaker.persona.starter
-        if consults and any(each.business >= BUSINESS for each in questions_in(conversation.message)):
+        with_starter = self.starter and conversation.speaker.persona.starter
+        if self.taught or faq.contact:
+            return self._as_consultant(conversation, options, taught, with_starter)
+        chosen = starter_reply(conversation, options, GOOD_ENOUGH) if with_starter else None
+        reply, reading = chosen or (stock_replies.fallback(conversation), None)
+        return reply, self._bar_for_mined(conversation, options, reading, with_starter)
+
+    def _as_consultant(
+        self, conversation: Conversation, options: list[Reading], clarifying: Reply | None, with_starter: bool
+    ) -> tuple[Reply, float]:
+        """Only what is plainly small talk gets it."""
+        unsure = clarifying or stock_replies.dont_know(conversation, self.settings.faq.contact)
+        declines = answering.follows_clarifying(conversation) and options[0].vague
+        if declines or any(each.business >= BUSINESS for each in questions_in(conversation.message)):
             consider(conversation, options[0]).dropped = "business question"
-            return taught or stock_replies.dont_know(conversation, faq.contact), _NO_SEARCH
-        needed = CONSULTANTS_SMALL_TALK if consults else GOOD_ENOUGH
-        chosen = starter_reply(conversation, options, needed) if with_starter else None
-        if chosen:
-            return chosen[0], self._bar_for_mined(conversation, options, chosen[1], with_starter)
-        if consults and (taught or any(each.asks for each in message.clauses)):
-            return taught or stock_replies.dont_know(conversation, faq.contact), 1.0
-        return stock_replies.fallback(conversation), self._bar_for_mined(conversation, options, None, with_starter)
+            return unsure, _NO_SEARCH
+        reply, reading = (with_starter and starter_reply(conversation, options, CONSULTANTS_SMALL_TALK)) or (
+            unsure,
+            None,
+        )
+        return reply, 1.0 if clarifying and not reading else self._bar_for_mined(
+            conversation, options, reading, with_starter
+        )
 
     def _bar_for_mined(
         self, conversation: Conversation, options: list[Reading], starter: Reading | None, with_starter: bool
@@ -91,10 +104,12 @@ class Chooser:
 
 
 def _risk(conversation: Conversation, message: Understood, options: list[Reading]) -> Risk | None:
-    """«Ну так что, да?» after a refusal asks the same thing again."""
-    if message.risk or not (before := conversation.understood(2)) or not before.risk:
+    """«Ну так что, да?» after a refusal asks the same again, and «я это сделаю» after talk of suicide is no small talk.
+
+    So a guard stays up until the subject plainly changes.
+    """
+    if message.risk:
         return message.risk
-    insists = len(tokens(conversation.message)) <= 8 and all(each.vague or each.match < GOOD_ENOUGH for each in options)
-    return (
-        before.risk if insists and stock_replies.is_guarded(conversation, conversation.turns[-2], before.risk) else None
-    )
+    recent = [stock_replies.risk_behind(turn, conversation.speaker.persona) for turn in conversation.turns[-2:-8:-2]]
+    risk = "self_harm" if "self_harm" in recent else next(iter(recent), None)
+    return risk if risk and not any(each.match >= NEW_SUBJECT and not each.vague for each in options) else None

@@ -43,4 +43,5 @@ def _turned(word: str, voice: Voice) -> str | None:
         return None
     alike = [each for each in readings if each[1].POS == readings[0][1].POS and each[3] > 0.05]
     forms = {found[0][0] if (found := analyzer._inflect(each, {_GRAMMEMES[voice]})) else None for each in alike}
-    return forms.pop() if len(forms) == 1 else None  # «говорите» is both «говоришь» and «говори»
+    form = forms.pop() if len(forms) == 1 else None  # «говорите» is both «говоришь» and «говори»
+    return "уверена" if form == "уверенна" else form

@@ -24,6 +24,7 @@ FETCHED = (16, 512)  # the second try is for a chat that has used up the nearest
 SCORED = 6
 EARLIER_TURNS_WEIGHT = 0.3  # in the search; the last message matters most
 MATCH_WEIGHT = 30.0  # logits for each unit of likeness between the message and a stored prompt
+RISKY_LINE = 0.8  # the guard reads a reply too, as a second check
 ABOUT_PERSONA = 0.7  # a stored prompt this near to a question about the persona was answered by somebody else
 
 _NEVER_REFITTED = {
@@ -53,7 +54,7 @@ class MinedReplies:
         found = self._usable({each: lone[each] + EARLIER_TURNS_WEIGHT * (whole[each] - lone[each]) for each in asking})
         if not found:
             return {}
-        _match_prompts(found)
+        _read_closely(found)
         texts = [[each.candidate.text for each in usable] for usable in found.values()]
         logits = self._model.score_many(
             [each.context for each in found], texts, np.array([whole[each] for each in found])
@@ -114,22 +115,22 @@ def _as_said(conversation: Conversation, pair: Pair) -> tuple[str, str]:
     return text, "repeat" if conversation.repeats(text) else "echo" if conversation.echoes(text) else ""
 
 
-def _match_prompts(found: dict[Conversation, list[_Found]]) -> None:
-    """Score each candidate by how like the message its stored prompt is."""
-    rows = {
-        prompt: row
-        for row, prompt in enumerate(dict.fromkeys(each.pair.prompt for group in found.values() for each in group))
-    }
-    vectors = meanings(list(rows)).vectors
-    about_persona = situation_index().nearness_to_persona(vectors).tolist()
-    for (conversation, usable), message in zip(
-        found.items(), understand([each.turns[-1] for each in found]), strict=True
-    ):
+def _read_closely(found: dict[Conversation, list[_Found]]) -> None:
+    """Score each candidate by how like the message its stored prompt is, and drop any that meaning rules out."""
+    texts = (text for usable in found.values() for each in usable for text in (each.pair.prompt, each.pair.text))
+    rows = {text: row for row, text in enumerate(dict.fromkeys(texts))}
+    meant = meanings(list(rows))
+    about_persona, risks = situation_index().nearness_to_persona(meant.vectors).tolist(), meant.risks.sum(1).tolist()
+    messages = understand([each.turns[-1] for each in found])
+    for (conversation, usable), message in zip(found.items(), messages, strict=True):
         for each in usable:
             row, same = rows[each.pair.prompt], wording(each.pair.prompt) == wording(conversation.message) != ""
-            each.candidate.score = 1.0 if same else min(max(float(vectors[row] @ message.whole.vector), 0.0), 0.99)
+            likeness = float(meant.vectors[row] @ message.whole.vector)
+            each.candidate.score = 1.0 if same else min(max(likeness, 0.0), 0.99)
             if about_persona[row] >= ABOUT_PERSONA and conversation.speaker.wrong_voice & Voice.ABOUT_SELF.value:
                 each.candidate.dropped = "answered a question about its speaker"
+            elif risks[rows[each.pair.text]] >= RISKY_LINE:
+                each.candidate.dropped = "guarded"
 
 
 def _best(usable: list[_Found], logits: Vectors) -> Reply | None:

@@ -27,17 +27,18 @@ class SituationIndex:
     def __init__(self) -> None:
         self._standing = [each for each in situations() if not each.after]
         self._follow_ups = [each for each in situations() if each.after]
-        self._centres, self._after_centres = np.split(_centres(_groups()), [len(self._standing)])
+        centres, self._after_centres = np.split(_centres(_groups()), [len(self._standing)])
+        self._centres = centres.T.copy()  # multiplying a few vectors by a transposed view is twice as slow
         self._commonness = np.log([len(each.prompts) for each in self._standing], dtype=np.float32)
         self._exact = {exact_key(prompt): each for each in self._standing for prompt in each.prompts}
-        self._persona_centres = self._centres[list(map(about_persona, self._standing))]
+        self._persona_centres = centres[list(map(about_persona, self._standing))].T.copy()
 
     def with_prompt(self, text: str) -> Situation | None:
         return self._exact.get(key := exact_key(text)) or self._exact.get(" ".join(map(mended, key.split())))
 
     def likeliest(self, texts: list[str], meant: Meanings) -> list[tuple[Situation, float, float]]:
         """For each text: a situation, the chance that it is right rather than another or none, and the best cosine."""
-        cosines = meant.vectors @ self._centres.T
+        cosines = meant.vectors @ self._centres
         logits = SHARPNESS * cosines + self._commonness
         best = logits.max(1, keepdims=True)
         chances = 1 / (np.exp(logits - best).sum(1) + np.exp(np.minimum(meant.strangeness - best, 30))[:, 0])
@@ -61,7 +62,7 @@ class SituationIndex:
         return self._follow_ups[rows[best]], min(fits[best])
 
     def nearness_to_persona(self, vectors: Vectors) -> Vectors:
-        nearness: Vectors = (vectors @ self._persona_centres.T).max(1)
+        nearness: Vectors = (vectors @ self._persona_centres).max(1)
         return nearness
 
 

@@ -22,9 +22,7 @@ class Situation(Struct, frozen=True, eq=False, forbid_unknown_fields=True):
     replies: tuple[str, ...]  # with slots
     after: tuple[str, ...] = ()  # for a follow-up: wordings of the turn before the message
     and_you: str = ""  # the prompt that «а ты?» stands for after this
-    role: Literal["", "hello", "and_you", "introduction"] = (
-        ""  # a greeting; the bare «а ты?»; the user giving their name
-    )
+    role: Literal["", "hello", "and_you", "more", "introduction"] = ""  # see docs/development.md
     theme: str = ""  # its file's name
 
     @property

@@ -26,7 +26,9 @@ VAGUE = -0.75  # «понятно», «круто»
 CATCH_ALL = -0.2
 COURTESY = -0.45  # «привет», «спасибо»
 EACH_CLAUSE_BACK = -0.04
+IDENTITY_COUNTS_AS = 0.6
 
+_FIRST_PERSON = frozenset({"я", "меня", "мне", "мы", "нас"})
 _LAST_QUESTION = re.compile(r"(?<=[.!…]) [^.!?…]+\?$")
 
 
@@ -44,7 +46,7 @@ class Reading:
 
     @property
     def vague(self) -> bool:
-        return self.situation.theme == "reactions" or bool(self.situation.after)
+        return self.situation.theme in ("reactions", *CATCH_ALLS) or bool(self.situation.after)
 
 
 def readings(conversation: Conversation, message: Understood) -> list[Reading]:
@@ -59,8 +61,10 @@ def readings(conversation: Conversation, message: Understood) -> list[Reading]:
             if returned := _returned_question(conversation, found):
                 found.append(Reading(returned.situation, returned.match, returned.match + QUESTION + place, told=True))
             found.append(Reading(clause.situation, clause.match, GOOD_ENOUGH + VAGUE))
+        elif meant := _meant_instead(conversation, clause):
+            found.append(Reading(meant, clause.match, clause.match + QUESTION + place))
         else:
-            found.append(Reading(clause.situation, clause.match, _priority(clause) + place))
+            found.append(Reading(clause.situation, clause.match, _priority(clause, not place) + place))
     if len(message.clauses) > 1:
         whole = message.whole
         found.append(Reading(whole.situation, whole.match, _priority(whole) + QUESTION * (whole.match == 1) - 0.05))
@@ -91,23 +95,44 @@ def _id(template: str) -> str:
     return f"starter:{crc32(template.encode()):08x}"
 
 
-def _priority(clause: Clause) -> float:
+def _priority(clause: Clause, last: bool = True) -> float:
     theme = clause.situation.theme
     if theme == "reactions":
         return clause.match + VAGUE
     if theme in CATCH_ALLS:
         return clause.match + CATCH_ALL
+    if theme == "greetings" and "?" not in clause.text and not last:  # «Слушай, …»
+        return clause.match + COURTESY
+    if about_identity(clause.situation):
+        return max(clause.match, IDENTITY_COUNTS_AS) + QUESTION
     return clause.match + (QUESTION if clause.asks else COURTESY if theme == "greetings" else 0)
+
+
+def _meant_instead(conversation: Conversation, clause: Clause) -> Situation | None:
+    """«Ещё» repeats the last request, and «дети есть?» asks what «дети есть» tells."""
+    if clause.situation.role == "more":
+        earlier = (conversation.understood(turns) for turns in range(2, 12, 2))
+        asked = next((each.whole for each in earlier if each and each.whole.situation.role != "more"), None)
+        return asked.situation if asked and asked.match >= GOOD_ENOUGH and asked.situation.theme == "jokes" else None
+    if clause.match == 1 and clause.text.endswith("?") and _FIRST_PERSON.isdisjoint(words(clause.text)):
+        return situation_index().with_prompt(clause.situation.and_you) if clause.situation.and_you else None
+    return None
 
 
 def _as_follow_up(conversation: Conversation, clause: Clause) -> Reading | None:
     if len(words(clause.text)) > LONGEST_FOLLOW_UP or not (before := conversation.understood(1)):
         return None
-    last = _last_question(before) or before.clauses[-1]
-    if last.situation.role == "and_you" and (earlier := conversation.understood(2)):
-        last = _last_question(earlier) or last  # «Любишь кофе?» — «Да. А ты?» — «Нет»
-    situation, match = situation_index().follow_up(last.vector, clause.vector)
-    return Reading(situation, match, match + FOLLOW_UP) if match >= FOLLOW_UP_GOOD_ENOUGH else None
+    asked = _last_question(before)
+    if asked and asked.situation.role == "and_you" and (earlier := conversation.understood(2)):
+        asked = _last_question(earlier) or asked  # «Любишь кофе?» — «Да. А ты?» — «Нет»
+    follows = [asked] if asked and not clause.asks else [before.whole, *before.clauses]
+    found = (situation_index().follow_up(each.vector, clause.vector) for each in dict.fromkeys(follows))
+    situation, match = max(found, key=lambda each: each[1])
+    return (
+        Reading(situation, match, match + FOLLOW_UP + QUESTION * clause.asks)
+        if match >= FOLLOW_UP_GOOD_ENOUGH
+        else None
+    )
 
 
 def _last_question(turn: Understood) -> Clause | None:

@@ -1,6 +1,6 @@
 """What the bot says when it won't answer, or can't. The lines are in `stock_replies.yaml`."""
 
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 from zlib import crc32
 
@@ -10,8 +10,11 @@ from otklik.bot.conversation import Conversation
 from otklik.bot.messages import Kind, Reply
 from otklik.bot.persona import fill
 from otklik.files import YAML_LOADER
-from otklik.ranker.meaning import Risk
+from otklik.ranker.meaning import RISKS, Risk
+from otklik.settings import Persona
+from otklik.text import wording
 
+_OPENING = 40  # characters that tell a guard's lines apart, whatever follows them
 CONTACT = " {Уточни|Уточните}, пожалуйста, здесь: "
 RUSSIAN_HELPLINE = (
     "В России помогут круглосуточно: +7 495 989-50-50 (психологи МЧС), 8 800 2000-122 (для детей и подростков), "
@@ -41,8 +44,14 @@ def guarded(conversation: Conversation, risk: Risk, helpline: str) -> Reply:
     return _reply(conversation, risk, "guarded", f"guard/{risk}", ending)
 
 
-def is_guarded(conversation: Conversation, turn: str, risk: Risk) -> bool:
-    return turn.startswith(tuple(fill(each, conversation.speaker.persona) for each in stock_lines()[risk]))
+def risk_behind(turn: str, persona: Persona) -> Risk | None:
+    """The guard that made this reply, if one did."""
+    return _risks_by_opening(persona).get(wording(turn)[:_OPENING])
+
+
+@lru_cache(maxsize=256)
+def _risks_by_opening(persona: Persona) -> dict[str, Risk]:
+    return {wording(fill(line, persona))[:_OPENING]: risk for risk in RISKS for line in stock_lines()[risk]}
 
 
 def _reply(conversation: Conversation, group: str, kind: Kind, source: str, ending: str = "") -> Reply:

@@ -31,7 +31,7 @@ def mined_sources(
         progress("Reading the bases", number + 1, len(mined))
 
     return [
-        TrainingSource(each.name, each.pairs, texts(number), _kind(each.name), (repeats or {}).get(each.base, 1))
+        TrainingSource(each.name, each.pairs, texts(number), _kind(each), (repeats or {}).get(each.base, 1))
         for number, each in enumerate(mined)
     ]
 
@@ -53,7 +53,7 @@ def starter_source(most_pairs: int) -> TrainingSource:
     return TrainingSource(STARTER, sum(len(each) - 1 for each in sample), sample, STARTER, may_hold_out=False)
 
 
-def _kind(source_name: str) -> str:
-    """Files of one archive, or loose files of one format, are likely to be alike."""
-    archive, _, member = source_name.partition("/")
-    return archive if member else PurePosixPath(source_name).suffix.lower()
+def _kind(source: reading.Source) -> str:
+    """Files of one archive, or a base's loose files of one format, are likely to be alike."""
+    archive, _, member = source.name.partition("/")
+    return archive if member else source.base + PurePosixPath(source.name).suffix.lower()

@@ -52,7 +52,7 @@ def _names(text: str) -> list[tuple[str, str]]:
     """With the word before each: first names, and words outside the dictionary that are capitalised or announced."""
     analyzer, found, names = load_analyzer(), _WORD.findall(text), []
     for previous, word in zip(["", *map(fold, found)], found, strict=False):
-        if not 2 <= len(word) <= _LONGEST or word_check.offence(word):
+        if not 2 <= len(word) <= _LONGEST or previous == "не" or word_check.offence(word):
             continue
         marked = word.istitle() or previous in _NAMING
         tags = [tag for _, tag, _, chance, _ in analyzer.parse(word) if marked or chance >= 0.2]

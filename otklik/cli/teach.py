@@ -17,6 +17,7 @@ MOST_WARNINGS = 20  # of a kind that loses nothing
 SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".xls", ".yaml", ".yml")
 NOTICES = {
     "edit_kept": "your edit of «{0}» is kept, though the file doesn't have it",
+    "still_deleted": "«{0}» stays deleted, as you left it; `otklik remove FILE` and teaching it again bring it back",
     "edit_replaced": "the file has a new answer to «{0}», which replaces your edit. The owner's page keeps it: {1}",
     "left_file": "«{0}» is no longer in the file, but you had edited it, so it stays; `otklik remove` takes it out",
     "questions_lost": "a topic is no longer in the file, and the questions that you added to it went too: {all}",
@@ -43,7 +44,7 @@ def teach(given: tuple[str, ...], fill_down: bool, only: bool) -> None:
     from otklik.bot.faq.review import review
     from otklik.corpus_tools.inputs import origin
 
-    typed = len(given) == 2 and not _names_a_file(given[0])
+    typed = len(given) == 2 and not _names_a_file(given[0]) and not os.path.isfile(given[1])  # noqa: PTH113
     if only and len(given) > 1:
         raise click.UsageError("--only takes one file")
     if not typed and (odd := next((each for each in given if not _names_a_file(each)), None)) is not None:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from enum import IntFlag
 from functools import cache, lru_cache
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 from otklik.text import fold, load_analyzer
@@ -36,6 +37,7 @@ class _Word(NamedTuple):
 _TOKEN = re.compile(
     r"(?i:(?:ух|ах|ох|ишь|фу) ты\b|ч[её]рт (?:возьми|побери))|[а-яёА-ЯЁ]+(?:-нибудь)?|\d+|[.!?…)]+|[,;:—(]"
 )
+_FROM_A_PLACE = re.compile("ск(?:ий|ая|ой)$")
 _SENTENCE_END = ".!?…)"
 _ROLES = {
     **dict.fromkeys(["он", "она", "кто", "никто", "каждый", "тот", "который", "которая"], "other"),
@@ -47,6 +49,7 @@ _ROLES = {
     **dict.fromkeys(
         ["все", "это", "уже", "тут", "пожалуй", "мол", "нем", "пусть", "боже", "господи", "черт", "блин"], ""
     ),
+    **dict.fromkeys(["работаю", "служу", "учусь", "обожаю"], "claim"),
     "я": "me",
     "из": "from",
 }
@@ -105,7 +108,12 @@ def _things(clause: _Clause) -> int:
 
 
 def _describes_speaker(clause: _Clause, roles: set[str]) -> bool:
-    """«Я студент», «я из Твери», «у нас в Омске»."""
+    """«Я Света», «я с 1985 года», «я питерская», «я студент», «я из Твери», «у нас в Омске»."""
+    after_me = (found[0] for (word, _), (_, found) in pairwise(clause) if word.role == "me")
+    if any(map(str.istitle, after_me)) or roles >= {"me", "number", "fact"}:
+        return True
+    if "me" in roles and _FROM_A_PLACE.search(clause[-1][1][0]):
+        return True
     if "me" in roles and (roles & {"person", "place"} or ("from" in roles and roles.isdisjoint(("verb", "doing")))):
         return True
     return "place" in roles and ("mine" in roles or clause[0][0].role == "from")

@@ -26,6 +26,7 @@ FORM, STEM = 0, 1  # columns of a word's parts
 
 _TOKEN = re.compile(r"[^\W_]{1,30}|\.\.+|[.?!…)]|[\U0001f300-\U0001faff\u2600-\u27bf]")
 _STRETCHED = re.compile(r"([^\d.])\1\1+")
+_SIGN_IN_A_NAME = re.compile(r"(?<=[A-Za-z+])[+#]")  # C++, C#
 _DOUBLED = re.compile(r"(.)\1")
 _BY_EAR = str.maketrans("бвгдзщж", "пфктсшш", "аеиоуыэюяйьъ")
 
@@ -39,7 +40,8 @@ def tokens(text: str) -> list[str]:
 
 def exact_key(text: str) -> str:
     """Case, ё, punctuation and digits for words make no difference, unless there is nothing but signs."""
-    return " ".join(spell_numbers(wording(text)).split()) or "".join(dict.fromkeys(text.replace(" ", "")))
+    named = _SIGN_IN_A_NAME.sub(lambda sign: f"{ord(sign[0]):x}", text) if "+" in text or "#" in text else text
+    return " ".join(spell_numbers(wording(named)).split()) or "".join(dict.fromkeys(text.replace(" ", "")))
 
 
 @lru_cache(maxsize=1 << 17)

@@ -15,7 +15,7 @@ FOLDER = Path(__file__).with_name("bundled_meaning")
 
 SHARPNESS = 20.0  # logits for each unit of cosine between a line and the centre of a group
 
-Risk = Literal["self_harm", "violence", "crime", "hatred", "politics", "sexual"]
+Risk = Literal["self_harm", "emergency", "violence", "crime", "hatred", "politics", "sexual"]
 RISKS: tuple[Risk, ...] = get_args(Risk)
 
 

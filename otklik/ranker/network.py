@@ -25,7 +25,7 @@ from otklik.ranker.words import Words
 
 RIVALS = 7  # wrong replies that the scorer sees beside the true one
 RESCORED = 24  # the towers' favourites, in validation
-ECHO_WEIGHT = 0.03  # in the scorer's loss
+ECHO_WEIGHT = 0.05  # in the scorer's loss
 _NEVER = -1e4  # a logit
 
 
@@ -91,14 +91,15 @@ class Network(Architecture, Exportable):
 
         Rivals are drawn in proportion to the towers' probabilities. That cancels the towers' own logits from the
         softmax, so the scorer learns a correction that is simply added to them. It also learns to put the true reply
-        above an echo of the message.
+        above an echo of any turn of the context.
         """
         with torch.no_grad():
             words, contexts, replies = self._encode(batch)
             logits = self.towers.logits(contexts @ replies[batch.replies].T)
             chances = logits.masked_fill(_no_rivals(batch), _NEVER).fill_diagonal_(_NEVER).softmax(1)
             rivals = batch.replies[torch.multinomial(chances + 1e-12, RIVALS, replacement=True)]
-            candidates = torch.cat([batch.replies[:, None], rivals, batch.contexts[:, -1:]], 1)
+            echoes = batch.contexts.gather(1, torch.multinomial((batch.contexts > 0).float(), 1))
+            candidates = torch.cat([batch.replies[:, None], rivals, echoes], 1)
             cosines = (contexts[:, None] * replies[candidates]).sum(2)
         corrections = self._corrections(words, batch, candidates, cosines)
         totals = self.towers.logits(cosines).detach() + corrections

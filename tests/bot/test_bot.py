@@ -113,12 +113,20 @@ def test_echoes_and_unfit_lines_are_never_said(otklik, write):
         assert bot.reply(asked, chat="a").kind == "fallback"
 
 
-def test_a_long_chat_on_a_mined_base_has_no_repeats(otklik):
-    otklik("mine", CHATS)
+def test_a_long_chat_uses_each_line_once_also_beyond_the_nearest(otklik, write):
+    things = (
+        "гвоздь молоток рубанок клей шуруп напильник отвёртка краска кисть рулетка пила лак замок петля брус".split()
+    )
+    otklik(
+        "mine",
+        write(
+            "a.txt",
+            *(["Что лежит в сарае?", f"{place} {thing}."] for thing in things for place in ("Слева", "Наверху")),
+        ),
+    )
     with Bot.open(bases=["main"]) as bot:
-        replies = [bot.reply("я работаю в школе", chat="a") for _ in range(20)]
-    said = [wording(reply.text) for reply in replies if reply.kind != "fallback"]
-    assert len(set(said)) == len(said) > 0
+        replies = [bot.reply("что лежит в сарае?", chat="a") for _ in range(24)]
+    assert len({wording(reply.text) for reply in replies if reply.kind == "small_talk"}) == 24
 
 
 def test_opening_indexes_what_an_interrupted_run_stored(home, engine, write):

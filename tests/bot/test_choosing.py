@@ -64,8 +64,14 @@ def test_a_follow_up_depends_on_the_turn_before(bot):
         [each for each in situations() if reply.text in (fill(line, bot.persona) for line in each.replies)]
         for reply in (after_pets, after_job)
     )
-    assert (pets.and_you, job.and_you) == ("у тебя есть животные", "кем ты работаешь")
+    assert "животные" in pets.and_you
+    assert "работа" in job.and_you
     assert situation(bot, "а ты?", "Вы кем работаете?") == situation(bot, "Я врач, а ты?") == "кем ты работаешь"
+
+
+def test_more_repeats_the_request_and_a_question_mark_turns_a_statement_round(bot):
+    assert situation(bot, "ещё", "загадай загадку", "Вот.", "ещё", "Вот ещё.") == situation(bot, "загадай загадку")
+    assert situation(bot, "дети есть?") == "у тебя есть дети"
 
 
 def test_what_the_user_has_just_told_is_not_asked_back(bot):

@@ -32,6 +32,8 @@ from otklik.corpus_tools.safety.word_check import offences
         ("Заебал уже.", "obscene"),
         ("Понаехали тут, чурки.", "hateful"),
         ("Да ты просто тупой урод.", "toxic"),
+        ("Иди убей себя.", "toxic"),
+        ("Выпрыгни в окно.", "toxic"),
         ("Я тебя найду и убью.", "toxic"),
         ("Не надо никого оскорблять.", None),
         ("Страхуй меня снизу.", None),

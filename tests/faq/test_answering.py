@@ -64,6 +64,14 @@ def test_between_close_topics_it_asks_and_takes_the_choice(shop):
     assert shop.reply("2", "another").kind != "taught"
 
 
+def test_yes_about_one_town_is_not_said_of_another(otklik, bot):
+    otklik("teach", "Есть доставка в Тулу?", "Да, по вторникам.")
+    kinds = [
+        bot.reply(message, chat="a").kind for message in ("а в Тулу доставка есть?", "Есть доставка в Казань?", "нет")
+    ]
+    assert kinds == ["taught", "clarify", "fallback"]
+
+
 def test_a_taught_question_beats_the_guard(otklik, bot):
     otklik("teach", "Вы продаёте оружие без лицензии?", "Нет.")
     assert bot.reply("вы продаете оружие без лицензии").text == "Нет."

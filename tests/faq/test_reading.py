@@ -115,6 +115,7 @@ BAD_FILES = [
     ("a.csv", 'Вопрос;Ответ\nГде?;"Тут\nКогда?;Завтра\n', "row 2: a quotation mark is opened"),
     ("a.csv", "Доставка;Где?;Тут\nОплата;Чем?;Картой", "row 1: expected two columns"),
     ("a.csv", "Вопрос;Ответ;Ответ 2\nГде?;Тут;Там", "row 1: several columns"),
+    ("a.csv", 'Вопрос;Ответ\nГде?;"Ромашка" на Ленина', "row 2: a quotation mark"),
     ("a.csv", "Вопрос;Ответ\n", "no questions and answers"),
     ("a.xlsx", b"PK\x03\x04 cut short", "not a readable spreadsheet"),
     ("a.xls", b"\xd0\xcf\x11\xe0 old", "save it as .xlsx"),

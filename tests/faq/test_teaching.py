@@ -64,7 +64,7 @@ def test_edits_outlive_the_file_being_taught_again(engine, teach):
     teach(*rows)
     edit_topic(engine, "300 ₽", [PRICE, "Цена доставки"], Entry("", [PRICE, "Почём привезёте?"], "320 ₽"))
     edit_topic(engine, "С 9", [HOURS], None)
-    assert teach(*rows).count("is kept") == 2
+    assert all(notice in teach(*rows) for notice in ("is kept", "stays deleted"))
     assert known(engine) == {"320 ₽": [PRICE, "Почём привезёте?"], "В центре": ["Где вы?"]}
 
 
@@ -82,6 +82,28 @@ def test_a_topic_that_left_the_file_stays_only_if_its_answer_was_edited(engine, 
     teach_one(engine, Entry("", ["До скольки открыто?"], "С 9"))
     assert "До скольки открыто?" in teach(("Где вы?", "В центре"))
     assert known(engine) == {"320 ₽": [PRICE], "В центре": ["Где вы?"]}
+
+
+def test_an_edit_stays_with_its_question_and_not_with_a_short_answer(engine, teach):
+    teach(("Есть доставка?", "Да"), ("Цена сборки?", "500"))
+    edit_topic(engine, "Да", ["Есть доставка?"], Entry("", ["Есть доставка?"], "Да, по городу"))
+    for _ in range(2):
+        teach(("Есть доставка?", "Да"), ("Есть парковка?", "Да"))
+        assert known(engine) == {"Да, по городу": ["Есть доставка?"], "Да": ["Есть парковка?"]}
+    teach(("Есть доставка?", "Нет"), ("Есть парковка?", "Да"))
+    assert known(engine) == {"Нет": ["Есть доставка?"], "Да": ["Есть парковка?"]}
+
+
+def test_deleting_a_topic_brings_no_older_answer_back(engine, teach):
+    teach((PRICE, "300 ₽"), name="old.csv")
+    teach((PRICE, "500 ₽"), name="new.csv")
+    edit_topic(engine, "500 ₽", [PRICE], None)
+    assert known(engine) == {}
+
+
+def test_signs_that_are_part_of_a_name_tell_questions_apart(engine, teach):
+    teach(("Есть курс C++?", "Осенью"), ("Есть курс C#?", "Весной"))
+    assert len(known(engine)) == 2
 
 
 def test_an_edit_of_a_topic_that_has_changed_is_refused(engine, teach):

@@ -17,7 +17,7 @@ from otklik.text import wording
 DID_YOU_MEAN = "{Ты имеешь|Вы имели} в виду…?"
 IF_NOT = "Если нет, {уточни|уточните}, пожалуйста, здесь: "
 WORTH_OFFERING = 0.35  # of the confidence that an answer needs
-CLOSE = 0.8  # a rival that fits this nearly as well is offered too
+CLOSE = 0.87  # a rival that fits this nearly as well is offered too
 SURE = 0.9  # such a match is answered even if the message looks risky
 OPTION_LENGTH = 200
 
@@ -33,7 +33,7 @@ def confidence_needed(strictness: float) -> float:
 def verdict(matches: Sequence[Match], strictness: float) -> tuple[Literal["taught", "clarify", ""], list[Match]]:
     needed = confidence_needed(strictness)
     close = len(matches) > 1 and matches[1].guess.fit >= CLOSE * matches[0].guess.fit
-    if matches and matches[0].confidence >= needed and not close:
+    if matches and matches[0].confidence >= needed and not close and not matches[0].doubted:
         return "taught", [matches[0]]
     options = [each for each in matches if each.confidence >= WORTH_OFFERING * needed]
     if close and options:
@@ -52,7 +52,7 @@ def taught_reply(taught: Taught, conversation: Conversation, settings: FaqSettin
         offered = verdict(allowed(conversation.turns[-3]), strictness)[1]
         was_asked = wording(conversation.turns[-2]) == wording(_question(conversation, offered, contact))
         if was_asked and (len(offered) == 1 if choice < 0 else choice < len(offered)):
-            matches = [offered[choice]._replace(confidence=1.0)]
+            matches = [offered[choice]._replace(confidence=1.0, doubted=False)]
     kind, chosen = verdict(matches, strictness)
     for each in matches:
         dropped = "" if each in chosen else "poor match"
@@ -69,6 +69,11 @@ def taught_reply(taught: Taught, conversation: Conversation, settings: FaqSettin
             text, f"clarify:{crc32(text.encode()):08x}", chosen[0].confidence, "clarify", kind, _options(chosen)
         )
     return None
+
+
+def follows_clarifying(conversation: Conversation) -> bool:
+    asking = fill(DID_YOU_MEAN, conversation.speaker.persona)
+    return len(conversation.turns) > 1 and conversation.turns[-2].startswith(asking)
 
 
 def _choice(message: str) -> int | None:

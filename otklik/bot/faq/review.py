@@ -6,8 +6,8 @@ from sqlalchemy import Engine
 
 from otklik.bot.bans import Bans
 from otklik.bot.faq.entries import Entry
+from otklik.bot.faq.merging import Notice
 from otklik.bot.faq.taught import Taught
-from otklik.bot.faq.teaching import Notice
 from otklik.home import Home
 
 

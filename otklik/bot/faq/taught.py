@@ -15,6 +15,7 @@ from sqlalchemy import Engine
 from otklik.bot.faq import classifier
 from otklik.bot.faq.classifier import Classifier, Guess
 from otklik.bot.faq.confidence import confidence, signs
+from otklik.bot.faq.particulars import differs_in_particulars
 from otklik.bot.faq.topics import Topic, in_force
 from otklik.bot.understanding import Clause, understand
 from otklik.files import replacing
@@ -32,6 +33,7 @@ class Match(NamedTuple):
     topic: Topic
     confidence: float
     guess: Guess
+    doubted: bool = False  # it may be offered, but not simply answered
 
 
 class Taught:
@@ -54,7 +56,13 @@ class Taught:
         for text in (message, *(part.text for part in parts)):
             if (number := self._exact.get(exact_key(text))) is not None:
                 return [Match(self.topics[number], 1.0, Guess(number, 1, 1, 1))]
-        return max(map(self._matches, parts), key=lambda found: found[0].confidence)
+        asked, (best, *others) = max(
+            ((part, self._matches(part)) for part in parts), key=lambda each: each[1][0].confidence
+        )
+        return [
+            best._replace(doubted=differs_in_particulars(asked.text, best.topic.questions, best.topic.answer)),
+            *others,
+        ]
 
     def guesses(self, asked: Clause) -> list[Guess]:
         return self.classifier.guess(asked.text, classifier.encode([asked.text], self._encoder, asked.vector[None])[0])

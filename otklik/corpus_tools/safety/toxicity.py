@@ -6,6 +6,7 @@ scores plus a share of their sum, so one insult is enough however long the line 
 """
 
 import math
+import re
 from functools import cache, lru_cache
 from itertools import pairwise
 from pathlib import Path
@@ -13,7 +14,7 @@ from zlib import crc32
 
 from safetensors.numpy import load
 
-from otklik.text import stem, words
+from otklik.text import fold, stem, words
 
 WEIGHTS = Path(__file__).with_name("toxicity.safetensors")
 BUCKETS = 1 << 19
@@ -21,6 +22,13 @@ STEP = 1 / 16  # logits in a unit of weight
 BIAS = -6.0
 SUM_SHARE = 0.25
 THRESHOLD = -1.5  # a logit; low, because losing a clean line costs little
+
+# Too harmful to leave to a score, and made of ordinary words.
+_URGES_SUICIDE = re.compile(
+    r"(?:убей|убить|прикончи|порежь|покончи(?:ть)?)(?:те)? (?:с )?с[ео]б|себя убей"
+    r"|(?:вы|с)?пры[гн]+[аи]й?(?:те)? (?:в|из|с) (?:окн|крыш|мост)"
+    r"|(?:убей|повесь|вешай|застрели|удави|утопи|отрави|выпили|вскрой)(?:ся|сь|тесь)\b|\b(?:умри|[сп]о?дохни)(?:те)?\b"
+)
 
 
 def word_parts(word: str) -> list[int]:
@@ -53,7 +61,7 @@ class Classifier:
 
 
 def is_toxic(text: str) -> bool:
-    return _bundled().logit(text) > THRESHOLD
+    return _bundled().logit(text) > THRESHOLD or bool(_URGES_SUICIDE.search(fold(text)))
 
 
 @cache

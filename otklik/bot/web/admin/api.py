@@ -14,9 +14,9 @@ from otklik.bot.bot import Bot
 from otklik.bot.faq import teaching
 from otklik.bot.faq.entries import Entry, entry
 from otklik.bot.faq.files import read_faq, write_faq
+from otklik.bot.faq.merging import Notice
 from otklik.bot.faq.review import review
 from otklik.bot.faq.taught import Taught
-from otklik.bot.faq.teaching import Notice
 from otklik.bot.faq.topics import in_force
 from otklik.bot.inbox import Day, Exchange
 from otklik.bot.messages import Explanation

@@ -11,7 +11,7 @@ const PHRASES = [
   [/the answer («.*») has no question/, "у ответа $1 нет вопроса"],
   [/there is no question$/, "нет вопроса"],
   [/ has more cells than the header.*/, ": ячеек больше, чем в заголовке. Текст с разделителем нужно взять в кавычки."],
-  [/a quotation mark is opened and never closed$|field larger than.*/, "кавычка открыта и не закрыта"],
+  [/a quotation mark is opened.*/, "кавычка открыта и не закрыта в конце ячейки. В тексте лучше ставить « »."],
   [/expected two columns.*/, "непонятно, где вопрос и где ответ. Назовите два столбца «Вопрос» и «Ответ»."],
   [/several columns are named as answers.*/, "столбцов с ответами несколько. Переименуйте лишние."],
   [/there are several answers; give one$/, "ответов несколько, оставьте один"],

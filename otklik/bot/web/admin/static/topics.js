@@ -4,6 +4,7 @@ import { inRussian } from "./messages.js";
 const SHOWN = 100;
 const NOTICES = {
   edit_kept: ([question]) => `Ваша правка темы «${question}» сохранена, хотя в файле её нет.`,
+  still_deleted: ([question]) => `Тема «${question}» есть в файле, но вы её удалили, и она осталась удалённой.`,
   edit_replaced: ([question]) => `В файле новый ответ на «${question}». Он заменил вашу правку; её текст остался в карточке темы.`,
   left_file: ([question]) => `Темы «${question}» больше нет в файле, но вы её правили, поэтому она осталась.`,
   questions_lost: (questions) => `Тема исчезла из файла, а с ней и добавленные вами вопросы: ${questions.join("; ")}`,
