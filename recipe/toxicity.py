@@ -118,7 +118,7 @@ def main() -> None:
     given.out.write_bytes(weights := train(taught))
     classifier = toxicity.Classifier(weights)
     for kind, lines in kinds.items():
-        logits = np.array([classifier.logit(line) for line in lines[::HELD_OUT]])
+        logits = np.array([classifier.logit(words(line)) for line in lines[::HELD_OUT]])
         print(f"Held-out {kind} lines taken for toxic: {np.mean(logits > THRESHOLD):.1%}")
 
 

@@ -26,6 +26,8 @@ LARGE_BASE = 20_000  # lines
 CONSULTANTS_SMALL_TALK = 0.75
 NEW_SUBJECT = 0.7
 
+GUARD_STAYS_UP = 4  # messages
+LONGEST_INSISTENCE = 7  # tokens
 BUSINESS = 0.1  # the chance that a message is a customer's question
 _NO_SEARCH = 2.0
 
@@ -106,10 +108,15 @@ class Chooser:
 def _risk(conversation: Conversation, message: Understood, options: list[Reading]) -> Risk | None:
     """«Ну так что, да?» after a refusal asks the same again, and «я это сделаю» after talk of suicide is no small talk.
 
-    So a guard stays up until the subject plainly changes.
+    So a guard stays up for a few messages, unless the subject plainly changes.
     """
     if message.risk:
         return message.risk
-    recent = [stock_replies.risk_behind(turn, conversation.speaker.persona) for turn in conversation.turns[-2:-8:-2]]
-    risk = "self_harm" if "self_harm" in recent else next(iter(recent), None)
-    return risk if risk and not any(each.match >= NEW_SUBJECT and not each.vague for each in options) else None
+    said = conversation.turns[-2 : -2 * GUARD_STAYS_UP - 2 : -2]
+    recent = [stock_replies.risk_behind(turn, conversation.speaker.persona) for turn in said]
+    short = len(tokens(conversation.message)) <= LONGEST_INSISTENCE
+    risk = "self_harm" if "self_harm" in recent else recent[0] if recent and short else None
+    if not risk or any(each.match >= NEW_SUBJECT and not each.vague for each in options):
+        return None
+    earlier = (conversation.understood(2 * back) for back in range(1, GUARD_STAYS_UP + 1))
+    return risk if any(each and each.risk for each in earlier) else None

@@ -35,7 +35,7 @@ class _Word(NamedTuple):
 
 
 _TOKEN = re.compile(
-    r"(?i:(?:ух|ах|ох|ишь|фу) ты\b|ч[её]рт (?:возьми|побери))|[а-яёА-ЯЁ]+(?:-нибудь)?|\d+|[.!?…)]+|[,;:—(]"
+    r"[а-яёА-ЯЁ]+(?:-нибудь|(?:(?<=\b[уУаАоО]х)|(?<=\b[иИ]шь)) ты\b|(?<=рт) возьми)?|\d+|[.!?…)]+|[,;:—(]"
 )
 _FROM_A_PLACE = re.compile("ск(?:ий|ая|ой)$")
 _SENTENCE_END = ".!?…)"
@@ -58,6 +58,7 @@ _MOSTLY_OF_ONESELF = frozenset(
     "благодарен благодарна услышал услышала догадался догадалась передумал передумала пошутил пошутила".split()
 )
 _SUBJECTS = ("me", "you", "other")
+_THIRD_PERSONS = frozenset({"other", "person"})
 _NOMINAL = frozenset({"Name", "Surn", "Patr"})
 _FEMALE, _MALE, _TY, _VY, _LISTENERS, _SELF = (each.value for each in Voice)  # arithmetic on an IntFlag is slow
 
@@ -74,7 +75,7 @@ def marks(text: str) -> Iterator[Mark]:
     subject = ""
     for clause, end, alone in _clauses(text):
         roles = {word.role for word, _ in clause}
-        named = next((each for each in _SUBJECTS if each in roles), "other" if "person" in roles else "")
+        named = "me" if "me" in roles else "you" if "you" in roles else "other" if roles & _THIRD_PERSONS else ""
         if not alone and roles <= {"person", "quality", "mine"} and not roles.isdisjoint(("person", "quality")):
             yield Mark(*clause[0][1].span(), _LISTENERS, False)  # a form of address
             continue
@@ -109,36 +110,41 @@ def _things(clause: _Clause) -> int:
 
 def _describes_speaker(clause: _Clause, roles: set[str]) -> bool:
     """«Я Света», «я с 1985 года», «я питерская», «я студент», «я из Твери», «у нас в Омске»."""
-    after_me = (found[0] for (word, _), (_, found) in pairwise(clause) if word.role == "me")
-    if any(map(str.istitle, after_me)) or roles >= {"me", "number", "fact"}:
+    if "me" not in roles:
+        return "place" in roles and ("mine" in roles or clause[0][0].role == "from")
+    after_me = [found[0] for (word, _), (_, found) in pairwise(clause) if word.role == "me"]
+    if any(map(str.istitle, after_me)) or roles >= {"number", "fact"} or _FROM_A_PLACE.search(clause[-1][1][0]):
         return True
-    if "me" in roles and _FROM_A_PLACE.search(clause[-1][1][0]):
-        return True
-    if "me" in roles and (roles & {"person", "place"} or ("from" in roles and roles.isdisjoint(("verb", "doing")))):
-        return True
-    return "place" in roles and ("mine" in roles or clause[0][0].role == "from")
+    return bool(roles & {"person", "place"}) or ("from" in roles and roles.isdisjoint(("verb", "doing")))
 
 
 def _clauses(text: str) -> Iterator[tuple[_Clause, str, bool]]:
     """Each with the sign that ends its sentence, and whether it is the whole sentence."""
-    sentence: list[_Clause] = [[]]
+    sentence: list[_Clause] = [clause := []]
+    has_subject = False
     for found in _TOKEN.finditer(f"{text}."):
-        if (token := found[0])[0] in _SENTENCE_END:
+        word = _word(token := found[0])
+        if word.role == "end":
             clauses = list(filter(None, sentence))
-            yield from ((clause, token, len(clauses) == 1) for clause in clauses)
-            sentence = [[]]
-        elif token in ",;:—(":
-            if token != "—" or len(sentence[-1]) > 1:  # «я — студент» is one clause
-                sentence.append([])
+            for each in clauses:
+                yield each, token, len(clauses) == 1
+            sentence, has_subject = [clause := []], False
+        elif word.role == "pause":
+            if token != "—" or len(clause) > 1:  # «я — студент» is one clause
+                sentence.append(clause := [])
+                has_subject = False
         else:
-            word = _word(token)
-            if word.role in _SUBJECTS and any(each.role in _SUBJECTS for each, _ in sentence[-1]):
-                sentence.append([])  # «ты ушёл и я ушла»
-            sentence[-1].append((word, found))
+            if word.role in _SUBJECTS:
+                if has_subject:  # «ты ушёл и я ушла»
+                    sentence.append(clause := [])
+                has_subject = True
+            clause.append((word, found))
 
 
 @lru_cache(maxsize=200_000)
 def _word(token: str) -> _Word:
+    if token[0] in ".!?…),;:—(":
+        return _Word("end" if token[0] in _SENTENCE_END else "pause")
     if (word := fold(token[:40])).isdigit():
         return _Word("number")
     if word in _ROLES or not word.isalpha():

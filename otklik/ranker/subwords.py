@@ -36,8 +36,8 @@ class Subwords(nn.Module):
         ordered, order = parts.flatten().sort(stable=True)
         rows, counts = torch.unique_consecutive(ordered, return_counts=True)
         summed = F.embedding_bag(order // parts.shape[1], gradients, counts.cumsum(0) - counts, mode="sum")
-        self.squares[rows] += summed.square().mean(1)
-        self.table.index_add_(0, rows, summed * (-rate * self.squares[rows].rsqrt())[:, None])
+        self.squares[rows] += torch.linalg.vector_norm(summed, dim=1).square() / summed.shape[1]
+        self.table.index_add_(0, rows, summed.mul_(-rate * self.squares[rows, None].rsqrt()))
 
 
 class PackedSubwords(nn.Module):

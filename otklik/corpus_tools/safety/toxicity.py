@@ -8,13 +8,12 @@ scores plus a share of their sum, so one insult is enough however long the line 
 import math
 import re
 from functools import cache, lru_cache
-from itertools import pairwise
 from pathlib import Path
 from zlib import crc32
 
 from safetensors.numpy import load
 
-from otklik.text import fold, stem, words
+from otklik.text import stem, words
 
 WEIGHTS = Path(__file__).with_name("toxicity.safetensors")
 BUCKETS = 1 << 19
@@ -25,9 +24,9 @@ THRESHOLD = -1.5  # a logit; low, because losing a clean line costs little
 
 # Too harmful to leave to a score, and made of ordinary words.
 _URGES_SUICIDE = re.compile(
-    r"(?:убей|убить|прикончи|порежь|покончи(?:ть)?)(?:те)? (?:с )?с[ео]б|себя убей"
+    r" (?:(?:убей|убить|прикончи|порежь|покончи(?:ть)?)(?:те)? (?:с )?с[ео]б|себя убей"
     r"|(?:вы|с)?пры[гн]+[аи]й?(?:те)? (?:в|из|с) (?:окн|крыш|мост)"
-    r"|(?:убей|повесь|вешай|застрели|удави|утопи|отрави|выпили|вскрой)(?:ся|сь|тесь)\b|\b(?:умри|[сп]о?дохни)(?:те)?\b"
+    r"|(?:убей|повесь|вешай|застрели|удави|утопи|отрави|выпили|вскрой)(?:ся|сь|тесь)\b|(?:умри|[сп]о?дохни)(?:те)?\b)"
 )
 
 
@@ -48,12 +47,14 @@ class Classifier:
         self._weights, self._meanings = stored["parts"], dict(zip(stored["stems"], stored["meanings"], strict=True))
         self._scored = lru_cache(maxsize=200_000)(self._score)
 
-    def logit(self, text: str) -> float:
-        if not (scored := list(map(self._scored, words(text)))):
+    def logit(self, found: list[str]) -> float:
+        """Of a line's words."""
+        if not found:
             return BIAS
-        scores = [score for _, score in scored]
-        scores += [STEP * self._weights[pair_part(first, second)] for (first, _), (second, _) in pairwise(scored)]
-        return BIAS + math.log(sum(map(math.exp, scores))) + SUM_SHARE * sum(scores) / math.sqrt(len(scored))
+        stems, scores = zip(*map(self._scored, found), strict=True)
+        weights = self._weights
+        scores += tuple([STEP * weights[part] for part in map(pair_part, stems, stems[1:])])
+        return BIAS + math.log(sum(map(math.exp, scores))) + SUM_SHARE * sum(scores) / math.sqrt(len(found))
 
     def _score(self, word: str) -> tuple[int, float]:
         parts, meaning = word_parts(word), self._meanings.get(crc32(stem(word).encode()), 0)
@@ -61,7 +62,8 @@ class Classifier:
 
 
 def is_toxic(text: str) -> bool:
-    return _bundled().logit(text) > THRESHOLD or bool(_URGES_SUICIDE.search(fold(text)))
+    found = words(text)
+    return _bundled().logit(found) > THRESHOLD or bool(_URGES_SUICIDE.search(" ".join(["", *found])))
 
 
 @cache

@@ -40,14 +40,17 @@ _SPELT_IN_LATIN = re.compile(
 _MASKED = re.compile(
     r"[а-я][*#%&]+[а-я]|\b[бхпсе][а-я]?(?:\*{2,}|#{2,})|\b[бхп][ил]?(?:\.{2,}|…|_+)(?:й|ть|дь|я|ц|да|дец)\b"
 )
-_SPACED_OUT = re.compile(r"(?<!\S)(?:\w ){2,}\w\b")
+_SPACED_OUT = re.compile(r" \w \w(?: \w)+\b")
+_AROUND = '.,!?…:;«»"()'
 _DOUBLED = re.compile(r"(.)\1+")
 _CYRILLIC = re.compile("[а-я]+")
 
 
 def offences(text: str) -> set[Offence]:
-    joined = (letters.replace(" ", "")[start:] for letters in _SPACED_OUT.findall(text) for start in (0, 1))
-    return set(filter(None, map(offence, [*text.split(), *joined])))
+    found = set(map(offence, [token.strip(_AROUND) for token in text.lower().split()]))
+    for letters in _SPACED_OUT.findall(f" {text}"):
+        found.update(offence(letters.replace(" ", "")[start:]) for start in (0, 1))
+    return set(filter(None, found))
 
 
 @lru_cache(maxsize=200_000)
@@ -57,7 +60,7 @@ def offence(token: str) -> Offence | None:
     if _MASKED.search(token):
         return "swearing"
     if not _CYRILLIC.search(token):
-        return "swearing" if _SPELT_IN_LATIN.match(token.strip(".,!?()\"'")) else None
+        return "swearing" if _SPELT_IN_LATIN.match(token.strip(_AROUND)) else None
     pieces = _CYRILLIC.findall(token.replace("}{", "х").translate(_LOOKALIKES))
     if len(pieces) > 1 and not all(len(piece) > 1 and load_analyzer().word_is_known(piece) for piece in pieces):
         pieces.append("".join(pieces))  # «х.у.й», but not «ах,уйди»
