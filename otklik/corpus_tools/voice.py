@@ -120,8 +120,8 @@ def _describes_speaker(clause: _Clause, roles: set[str]) -> bool:
 
 def _clauses(text: str) -> Iterator[tuple[_Clause, str, bool]]:
     """Each with the sign that ends its sentence, and whether it is the whole sentence."""
-    sentence: list[_Clause] = [clause := []]
-    has_subject = False
+    clause: _Clause = []
+    sentence, has_subject = [clause], False
     for found in _TOKEN.finditer(f"{text}."):
         word = _word(token := found[0])
         if word.role == "end":

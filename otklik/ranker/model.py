@@ -64,8 +64,8 @@ class Model:
             shape = len(chosen), TURNS + count, -1
             words, typed = words.reshape(shape), styles(texts).reshape(shape)
             turns, replies = _unpadded(words[:, :TURNS]), _unpadded(words[:, TURNS:])
-            inputs = {"parts": parts, "contexts": turns, "candidates": replies, "styles": typed}
-            [rows] = self._graphs.run("scores", **inputs, vectors=vectors[chosen])
+            inputs = {"parts": parts, "contexts": turns, "candidates": replies}
+            [rows] = self._graphs.run("scores", **inputs, styles=typed, vectors=vectors[chosen])
             scores |= {each: row[:, : len(candidates[each])] for each, row in zip(chosen, rows, strict=True)}
         return [scores[each] for each in range(len(contexts))]
 
