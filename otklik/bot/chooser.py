@@ -18,7 +18,7 @@ from otklik.ranker.meaning import Risk
 from otklik.settings import Settings
 
 # Thresholds on `Reply.score`.
-CHARACTER_GOOD_ENOUGH = 0.65  # with a reply of the starter base behind it
+CHARACTER_GOOD_ENOUGH = 0.65  # against a sure reply of the starter base
 ONLY_MINED_GOOD_ENOUGH = 0.45  # with nothing behind it, a loose reply is better than a fallback every other time
 STARTER_HEAD_START = 0.1  # its replies were written to stand alone; mined ones were said in some other story
 STARTER_SURE = 0.6  # against a large base, whose best line makes sense less often than such a reply
@@ -94,7 +94,7 @@ class Chooser:
         if about_persona(best.situation) and best.good_enough(GOOD_ENOUGH) and (starter or not speaker.lines):
             return _NO_SEARCH
         if speaker.lines:
-            return CHARACTER_GOOD_ENOUGH if starter else ONLY_MINED_GOOD_ENOUGH
+            return CHARACTER_GOOD_ENOUGH if starter and starter.match >= STARTER_SURE else ONLY_MINED_GOOD_ENOUGH
         if not with_starter:
             return ONLY_MINED_GOOD_ENOUGH
         # The more lines there are, the likelier it is that one resembles the message by chance.
