@@ -16,6 +16,7 @@ NAME_QUESTION = "как тебя зовут"
 _WORD = re.compile(r"\b[А-Яа-яЁё]+\b")
 _NAMING = frozenset({"зовут", "звать", "имя"})
 _OF_ONESELF = frozenset({"я", "меня", "мое"})
+_YOU = frozenset({"тебя", "вас", "тебе", "вам"})
 _LONGEST = 20
 
 
@@ -42,8 +43,9 @@ def _introduces(before: str, clause: str, own_name: str) -> bool:
     if len(words(clause)) > 1 and not _OF_ONESELF.isdisjoint(words(clause)):
         return told.whole.situation.role == "introduction" and told.whole.match >= SURE
     question = situation_index().with_prompt(NAME_QUESTION)
+    to_the_user = (each for each in asked.clauses if not _YOU.isdisjoint(words(each.text)))  # not «Как зовут кота?»
     was_asked = own_name in words(before) or any(
-        each.situation is question and each.match >= SURE for each in asked.clauses
+        each.situation is question and each.match >= SURE for each in to_the_user
     )
     return was_asked and len(words(clause)) <= 3
 

@@ -106,6 +106,13 @@ def test_the_users_name_is_remembered_within_a_chat(bot, turns, name):
     assert not name or name not in to_a_stranger
 
 
+@pytest.mark.parametrize(
+    ("asked", "is_theirs"), [("А как вас зовут?", True), ("Как зовут ваше усатое начальство?", False)]
+)
+def test_a_bare_name_is_the_users_only_if_theirs_was_asked(bot, asked, is_theirs):
+    assert ("Вася" in bot.reply("как меня зовут?", history=[asked, "Вася", "Ясно."]).text) == is_theirs
+
+
 def test_in_a_group_each_has_their_own_name(bot):
     bot.reply_many([Message("меня зовут Оля", "group", sender="1"), Message("меня зовут Игорь", "group", sender="2")])
     assert "Оля" in bot.reply_many([Message("как меня зовут?", "group", sender="1")])[0].text
