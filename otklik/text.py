@@ -8,6 +8,8 @@ from typing import Any
 
 import Stemmer
 
+EMOJI = "\U0001f300-\U0001faff\u2600-\u27bf"  # for a character class
+
 _INVISIBLE = re.compile("[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\xad\u200b\u200e\u200f\u2060\ufeff\ud800-\udfff]")
 _UNSTORABLE = re.compile("[\x00-\x08\x0e-\x1f\x7f\ud800-\udfff]")
 _WORD = re.compile(r"[^\W_]+")

@@ -28,7 +28,9 @@ class MeaningNetwork(Exportable):
 
     def forward(self, parts: Tensor, lines: Tensor) -> tuple[Tensor, Tensor, Tensor, Tensor]:
         """[lines, tokens] rows of `parts` -> `Meanings`, with logits for the chances."""
-        words = self.subwords(parts)
+        return self._read(self.subwords(parts), lines)
+
+    def _read(self, words: Tensor, lines: Tensor) -> tuple[Tensor, Tensor, Tensor, Tensor]:
         present = (lines > 0).float()[..., None]
         weighted = F.embedding(lines, words * F.softplus(self.word_weight(words)))
         bag = (weighted * present).sum(1) * present.sum(1).clamp(min=1).rsqrt()
@@ -42,9 +44,13 @@ class MeaningNetwork(Exportable):
             self.risks(hidden),
         )
 
-    def meanings(self, parts: Tensor, lines: Tensor) -> tuple[Tensor, Tensor, Tensor, Tensor]:
-        vectors, strangeness, business, risks = self(parts, lines)
+    def meanings(self, words: Tensor, lines: Tensor) -> tuple[Tensor, Tensor, Tensor, Tensor]:
+        vectors, strangeness, business, risks = self._read(words, lines)
         return vectors, strangeness, business.sigmoid(), risks.softmax(1)[:, 1:]
 
     def entries(self) -> dict[str, tuple[str, dict[str, Tensor]]]:
-        return {"meanings": ("meanings", {"parts": whole_numbers(17, PARTS), "lines": whole_numbers(5, 7)})}
+        words = torch.ones(17, self.word_weight.in_features)
+        return {
+            "words": ("subwords", {"parts": whole_numbers(17, PARTS)}),
+            "meanings": ("meanings", {"words": words, "lines": whole_numbers(5, 7)}),
+        }

@@ -3,18 +3,18 @@
 import re
 from functools import lru_cache
 
+from otklik.corpus_tools.morphology import PERSONAL
 from otklik.ranker.features import tokens
-from otklik.text import load_analyzer
+from otklik.text import EMOJI, load_analyzer
 
-_EMOJI = "\U0001f300-\U0001faff\u2600-\u27bf"
 _BREAK = re.compile(
-    rf"(?<=[.!?…){_EMOJI}])\s*(?=[^\W\d])"
+    rf"(?<=[.!?…){EMOJI}])\s*(?=[^\W\d])"
     r"|(?<=[\w,»\"]) (?=(?P<capitalised>[А-ЯЁ][а-яё]*)\b)"
     r"|(?<=[\w,])(?<!\b[Нн]у) (?=(?:ну )?а "
     r"(?i:я|ты|вы|тво[йяеёи]|ваш[аеи]?|сам[аи]?|(?:у )?(?:теб[яе]|ва[см]|меня|мне))\b)"
     r"|(?<=,) ?(?=(?:ты|вы|у тебя|у вас)\W*$)"
 )
-_PROPER = frozenset({"Name", "Surn", "Patr", "Geox", "Orgn", "Trad"})
+_PROPER = PERSONAL | {"Geox", "Orgn", "Trad"}
 
 
 def clauses(message: str) -> list[str]:

@@ -7,6 +7,7 @@ from functools import cache, lru_cache
 from itertools import pairwise
 from typing import Any, NamedTuple
 
+from otklik.corpus_tools.morphology import PERSONAL
 from otklik.text import fold, load_analyzer
 
 
@@ -59,7 +60,6 @@ _MOSTLY_OF_ONESELF = frozenset(
 )
 _SUBJECTS = ("me", "you", "other")
 _THIRD_PERSONS = frozenset({"other", "person"})
-_NOMINAL = frozenset({"Name", "Surn", "Patr"})
 _FEMALE, _MALE, _TY, _VY, _LISTENERS, _SELF = (each.value for each in Voice)  # arithmetic on an IntFlag is slow
 
 
@@ -172,7 +172,7 @@ def _by_tag(tag: Any, agrees_like_verb: bool, capitalised: bool) -> _Word:
     if "nomn" in has and ("ADJF" in has or "PRTF" in has) and (agrees_like_verb or gender):
         return _Word("quality", gender)
     if "NOUN" in has and "anim" in has and ("nomn" in has or "voct" in has) and "sing" in has:
-        return _Word("person", gender) if capitalised or has.isdisjoint(_NOMINAL) else _Word()
+        return _Word("person", gender) if capitalised or has.isdisjoint(PERSONAL) else _Word()
     if "NOUN" in has:
         return _Word("thing", gender) if "nomn" in has or ("accs" in has and "masc" in has) else _Word("object")
     return _Word()

@@ -15,7 +15,7 @@ from zlib import crc32
 import numpy as np
 from numpy.typing import NDArray
 
-from otklik.text import fold, spell_numbers, stem, wording
+from otklik.text import EMOJI, fold, spell_numbers, stem, wording
 
 Ids = NDArray[np.int64]
 
@@ -24,7 +24,7 @@ LONGEST = 40  # tokens; of a longer text, the start and the end are kept
 PARTS = 12
 FORM, STEM = 0, 1  # columns of a word's parts
 
-_TOKEN = re.compile(r"[^\W_]{1,30}|\.\.+|[.?!…)]|[\U0001f300-\U0001faff\u2600-\u27bf]")
+_TOKEN = re.compile(rf"[^\W_]{{1,30}}|\.\.+|[.?!…){EMOJI}]")
 _STRETCHED = re.compile(r"([^\d.])\1\1+")
 _SIGN_IN_A_NAME = re.compile(r"(?<=[A-Za-z+])[+#]")  # C++, C#
 _DOUBLED = re.compile(r"(.)\1")
@@ -44,7 +44,7 @@ def exact_key(text: str) -> str:
     return " ".join(spell_numbers(wording(named)).split()) or "".join(dict.fromkeys(text.replace(" ", "")))
 
 
-@lru_cache(maxsize=1 << 17)
+@lru_cache(maxsize=1 << 16)
 def _parts(token: str) -> bytes:
     word = "…" if token.startswith("..") else _STRETCHED.sub(r"\1", token)  # «приветттт»
     root = stem(word)
@@ -88,18 +88,19 @@ def featurise(texts: Iterable[str]) -> Texts:
         words.extend(map(rows.__getitem__, tokens(text)))
         starts.append(len(words))
     words.append(0)
-    return Texts(_parts_of(rows), np.frombuffer(words, np.int32), np.frombuffer(starts, np.int64))
+    return Texts(parts_of(rows), np.frombuffer(words, np.int32), np.frombuffer(starts, np.int64))
 
 
-def featurise_batch(texts: Sequence[list[str]]) -> tuple[Ids, Ids]:
-    """What `Texts.select` gives, straight from the texts' tokens."""
+def numbered(texts: Sequence[list[str]]) -> tuple[list[str], Ids]:
+    """The texts' distinct tokens, and [texts, longest] numbers in that list, which count from 1; 0 is padding."""
     rows: defaultdict[str, int] = defaultdict(count(1).__next__)
     words, padding = array("q"), array("q", [0] * max(2, *map(len, texts)))
     for text in texts:
         words.extend(map(rows.__getitem__, text))
         words += padding[len(text) :]
-    return _parts_of(rows), np.frombuffer(words, np.int64).reshape(len(texts), -1)
+    return list(rows), np.frombuffer(words, np.int64).reshape(len(texts), -1)
 
 
-def _parts_of(words: Iterable[str]) -> Ids:
+def parts_of(words: Iterable[str]) -> Ids:
+    """[1 + words, PARTS]; the first row is padding's."""
     return np.frombuffer(bytes(4 * PARTS) + b"".join(map(_parts, words)), np.uint32).reshape(-1, PARTS).astype(np.int64)

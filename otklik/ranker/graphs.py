@@ -1,14 +1,14 @@
 """Running a model folder's graphs in ONNX Runtime. No torch."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from otklik.ranker.features import Ids, featurise_batch
+from otklik.ranker.features import Ids, numbered, parts_of
 from otklik.ranker.model_folder import damaged, read_card, read_weights
 from otklik.workers import batched
 
@@ -18,6 +18,7 @@ import onnxruntime
 Vectors = NDArray[np.float32]
 
 BATCH = 256
+KEPT_WORDS = 1 << 17  # about 100 MB
 
 
 class Graphs:
@@ -27,19 +28,35 @@ class Graphs:
         self.folder, self.card = folder, read_card(folder)
         weights = read_weights(folder)
         self._sessions = {name: self._load(name, weights) for name in self.card.graphs}
+        self._known: dict[str, bytes] = {}
+        self._padding = self.run("words", parts=parts_of([]))[0].tobytes()
 
     def run(self, graph: str, **inputs: NDArray[np.generic]) -> list[Vectors]:
         outputs: list[Vectors] = self._sessions[graph].run(None, inputs)
         return outputs
 
+    def look_up(self, texts: Sequence[list[str]]) -> tuple[Vectors, Ids]:
+        """What the other graphs take: a row for each distinct token, and [texts, longest] numbers of rows.
+
+        The rows are kept, because unpacking a word's parts costs more than all else that is done with it.
+        """
+        words, numbers = numbered(texts)
+        if len(known := self._known) > KEPT_WORDS:
+            known = self._known = {}  # not cleared, since another thread may be reading it
+        if new := [word for word in words if word not in known]:
+            known.update(zip(new, map(np.ndarray.tobytes, self.run("words", parts=parts_of(new))[0][1:]), strict=True))
+        rows = b"".join([self._padding, *map(known.__getitem__, words)])
+        return np.frombuffer(rows, np.float32).reshape(1 + len(words), -1), numbers
+
     def run_on_lines(self, graph: str, lines: list[list[str]]) -> list[Vectors]:
-        """A graph that takes `parts` and `lines`, given each line's tokens; each output has a row for each line."""
+        """A graph that takes `words` and `lines`, given each line's tokens; each output has a row for each line."""
         if len(lines) <= BATCH // 8:
-            parts, words = featurise_batch(lines or [[]])
-            return [output[: len(lines)] for output in self.run(graph, parts=parts, lines=words)]
+            words, numbers = self.look_up(lines or [[]])
+            return [output[: len(lines)] for output in self.run(graph, words=words, lines=numbers)]
         outputs: list[Vectors] = []
-        for chosen, (parts, words) in _alike_in_length(lines):
-            results = self.run(graph, parts=parts, lines=words)
+        for chosen in batched(np.argsort(list(map(len, lines)), kind="stable").tolist(), BATCH):  # for little padding
+            words, numbers = self.look_up([lines[each] for each in chosen])
+            results = self.run(graph, words=words, lines=numbers)
             outputs = outputs or [np.empty((len(lines), each.shape[1]), np.float32) for each in results]
             for output, result in zip(outputs, results, strict=True):
                 output[chosen] = result
@@ -58,8 +75,3 @@ class Graphs:
             return onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
         except Exception as error:  # ONNX Runtime's errors share no narrower base
             raise damaged(self.folder, f"{name}.onnx", error) from None
-
-
-def _alike_in_length(texts: list[list[str]]) -> Iterator[tuple[list[int], tuple[Ids, Ids]]]:
-    for chosen in batched(np.argsort(list(map(len, texts)), kind="stable").tolist(), BATCH):
-        yield chosen, featurise_batch([texts[each] for each in chosen])

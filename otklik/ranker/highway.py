@@ -11,7 +11,8 @@ class Highway(nn.Module):
         nn.init.constant_(self.transform_and_gate.bias[width:], -1.5)  # start by mostly carrying
 
     def forward(self, x: Tensor) -> Tensor:
-        transformed, gate = self.transform_and_gate(x).chunk(2, -1)
+        both, width = self.transform_and_gate(x), self.transform_and_gate.in_features
+        transformed, gate = both[..., :width], both[..., width:]  # `chunk` would be exported as a slow sequence
         carried: Tensor = x + torch.sigmoid(gate) * (transformed.relu() - x)
         return carried
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from otklik.ranker.features import TURNS, Ids, featurise_batch, tokens
+from otklik.ranker.features import TURNS, Ids, tokens
 from otklik.ranker.graphs import BATCH, Graphs, Vectors
 from otklik.ranker.model_folder import BUNDLED
 from otklik.ranker.spelling import mended_tokens
@@ -24,11 +24,11 @@ class Model:
         """[contexts, dimensions] unit vectors; each context is its turns, oldest first."""
         vectors = np.empty((len(contexts), self.card.shape["outputs"]), np.float32)
         for chosen in _alike_in_length([context[-TURNS:] for context in contexts], 32):
-            parts, words = featurise_batch(
+            words, turns = self._graphs.look_up(
                 [mended_tokens(turn) for each in chosen for turn in _last_turns(contexts[each])]
             )
             [vectors[chosen]] = self._graphs.run(
-                "contexts", parts=parts, contexts=words.reshape(len(chosen), TURNS, -1)
+                "contexts", words=words, contexts=turns.reshape(len(chosen), TURNS, -1)
             )
         return vectors
 
@@ -60,18 +60,20 @@ class Model:
                 for each in chosen
                 for text in (*_last_turns(contexts[each]), *candidates[each], *[""] * (count - len(candidates[each])))
             ]
-            parts, words = featurise_batch(list(map(mended_tokens, texts)))
+            words, numbers = self._graphs.look_up(list(map(mended_tokens, texts)))
             shape = len(chosen), TURNS + count, -1
-            words, typed = words.reshape(shape), styles(texts).reshape(shape)
-            turns, replies = _unpadded(words[:, :TURNS]), _unpadded(words[:, TURNS:])
-            inputs = {"parts": parts, "contexts": turns, "candidates": replies}
+            numbers, typed = numbers.reshape(shape), styles(texts).reshape(shape)
+            turns, replies = _unpadded(numbers[:, :TURNS]), _unpadded(numbers[:, TURNS:])
+            inputs = {"words": words, "contexts": turns, "candidates": replies}
             [rows] = self._graphs.run("scores", **inputs, styles=typed, vectors=vectors[chosen])
             scores |= {each: row[:, : len(candidates[each])] for each, row in zip(chosen, rows, strict=True)}
         return [scores[each] for each in range(len(contexts))]
 
     def encode_words(self, words: Sequence[str]) -> Vectors:
         """The vectors that the towers start from."""
-        return self._graphs.run_on_lines("words", list(map(tokens, words)))[0]
+        rows, numbers = self._graphs.look_up(list(map(tokens, words)))
+        vectors: Vectors = sum(rows[column, : self.card.shape["dimensions"]] for column in numbers.T)
+        return vectors
 
 
 def _last_turns(context: Sequence[str]) -> list[str]:

@@ -11,7 +11,7 @@ from safetensors.numpy import load_file
 
 from otklik.errors import OtklikError
 
-FORMAT = 2
+FORMAT = 3
 BUNDLED = Path(__file__).with_name("bundled")
 CARD = "model.json"
 WEIGHTS = "weights.safetensors"

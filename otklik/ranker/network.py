@@ -27,6 +27,7 @@ RIVALS = 7  # wrong replies that the scorer sees beside the true one
 RESCORED = 24  # the towers' favourites, in validation
 ECHO_WEIGHT = 0.05  # in the scorer's loss
 _NEVER = -1e4  # a logit
+_EXACT_IN_A_FLOAT = 1 << 24
 
 
 class Shape(Struct, frozen=True):
@@ -68,7 +69,7 @@ class Network(Architecture, Exportable):
     def words(self, parts: Tensor) -> Words:
         stems = parts[:, STEM]
         rarity = self.rarity[stems % self.shape.rarity_buckets]
-        return Words(self.subwords(parts) * (stems != 0)[:, None], rarity, stems)
+        return Words(self.subwords(parts) * (stems != 0)[:, None], rarity, (stems % _EXACT_IN_A_FLOAT).float())
 
     # Training
 
@@ -127,36 +128,36 @@ class Network(Architecture, Exportable):
     # Serving
 
     def entries(self) -> dict[str, tuple[str, dict[str, Tensor]]]:
-        parts, contexts = {"parts": whole_numbers(17, PARTS)}, {"contexts": whole_numbers(5, TURNS, 13)}
+        words, contexts = {"words": torch.ones(17, self.shape.dimensions + 2)}, {"contexts": whole_numbers(5, TURNS, 13)}
         lines, candidates = {"lines": whole_numbers(7, 11)}, {"candidates": whole_numbers(5, 7, 11)}
         styles = torch.ones(5, TURNS + 7, STYLES, dtype=torch.uint8)
         rest = {"styles": styles, "vectors": torch.ones(5, self.shape.outputs)}
         return {
-            "contexts": ("serve_contexts", parts | contexts),
-            "lines": ("serve_lines", parts | lines),
-            "scores": ("serve_scores", parts | contexts | candidates | rest),
-            "words": ("serve_words", parts | lines),
+            "words": ("serve_words", {"parts": whole_numbers(17, PARTS)}),
+            "contexts": ("serve_contexts", words | contexts),
+            "lines": ("serve_lines", words | lines),
+            "scores": ("serve_scores", words | contexts | candidates | rest),
         }
 
-    def serve_contexts(self, parts: Tensor, contexts: Tensor) -> Tensor:
-        pooled = self.towers.pool(self.words(parts), contexts.flatten(0, 1))
+    def serve_words(self, parts: Tensor) -> Tensor:
+        return self.words(parts).rows()
+
+    def serve_contexts(self, rows: Tensor, contexts: Tensor) -> Tensor:
+        pooled = self.towers.pool(Words.of_rows(rows), contexts.flatten(0, 1))
         turns = Pooled(*(torch.unflatten(each, 0, (-1, TURNS)) for each in pooled))
         return self.towers.contexts(turns.context_bag, turns.context_topic, turns.first[:, -1], turns.last[:, -1])
 
-    def serve_lines(self, parts: Tensor, lines: Tensor) -> tuple[Tensor, Tensor]:
-        text = self.towers.pool(self.words(parts), lines)
+    def serve_lines(self, rows: Tensor, lines: Tensor) -> tuple[Tensor, Tensor]:
+        text = self.towers.pool(Words.of_rows(rows), lines)
         return self.towers.lone_turns(text), self.towers.replies(text)
 
     def serve_scores(
-        self, parts: Tensor, contexts: Tensor, candidates: Tensor, styles: Tensor, vectors: Tensor
+        self, rows: Tensor, contexts: Tensor, candidates: Tensor, styles: Tensor, vectors: Tensor
     ) -> Tensor:
-        words = self.words(parts)
+        words = Words.of_rows(rows)
         replies = self.towers.replies(self.towers.pool(words, candidates.flatten(0, 1)))
         cosines = (vectors[:, None] * replies.reshape(*candidates.shape[:2], -1)).sum(2)
         return torch.stack([self.towers.logits(cosines), self.scorer(words, contexts, candidates, styles, cosines)], 1)
-
-    def serve_words(self, parts: Tensor, lines: Tensor) -> Tensor:
-        return F.embedding(lines, self.subwords(parts) * (parts[:, :1] != 0)).sum(1)
 
 
 def _no_rivals(batch: Tensors) -> Tensor:

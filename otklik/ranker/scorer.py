@@ -63,8 +63,7 @@ def _matches(words: Words, contexts: Tensor, candidates: Tensor) -> tuple[Tensor
     cosine = by_turn(F.embedding(asked, unit) @ F.embedding(answered, unit).transpose(1, 2))
     present = (contexts > 0)[..., None].to(cosine.dtype)
     rarity = words.rarity[contexts][..., None].to(cosine.dtype) * present
-    stems = (words.stems % (1 << 31)).int()
-    same = by_turn((stems[asked][:, :, None] == stems[answered][:, None]).to(cosine.dtype)) * present
+    same = by_turn((words.stems[asked][:, :, None] == words.stems[answered][:, None]).to(cosine.dtype)) * present
     weighted = cosine * rarity
     same_pair = F.pad((same[:, :, 1:, 1:] * same[:, :, :-1, :-1]).amax(2), (1, 0))
     found = [

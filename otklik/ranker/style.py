@@ -9,10 +9,12 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
+from otklik.text import EMOJI
+
 _HABITS = [
     re.compile(pattern).search
     for pattern in (
-        *(r"\)", r"\)\)", r" \)", "[\U0001f300-\U0001faff\u2600-\u27bf]", "!", r"\?", r"!!|\?\?", ",", ";"),
+        *(r"\)", r"\)\)", r" \)", f"[{EMOJI}]", "!", r"\?", r"!!|\?\?", ",", ";"),
         *(
             r"\.\.\.",
             "…",

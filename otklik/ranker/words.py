@@ -1,6 +1,6 @@
 """A batch's distinct words, as the towers and the scorer both see them."""
 
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import torch
 from torch import Tensor
@@ -10,7 +10,15 @@ from torch.nn import functional as F
 class Words(NamedTuple):
     vectors: Tensor  # [U, D]; word 0 is padding, and has zeros
     rarity: Tensor  # [U]: about 0.3 for «и», 1.3 for a word never seen
-    stems: Tensor  # [U] hashes
+    stems: Tensor  # [U] hashes, as floats
+
+    def rows(self) -> Tensor:
+        """[U, D + 2], as serving keeps them between calls."""
+        return torch.cat([self.vectors, self.rarity[:, None], self.stems[:, None]], 1)
+
+    @classmethod
+    def of_rows(cls, rows: Tensor) -> Self:
+        return cls(rows[:, :-2], rows[:, -2], rows[:, -1])
 
 
 def weighted_sums(texts: Tensor, vectors: Tensor, weights: Tensor) -> list[Tensor]:
