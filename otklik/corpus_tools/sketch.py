@@ -16,10 +16,11 @@ _NOT_LETTERS = " .,;:!?…-–—«»\"“”„'()".encode("cp1251")
 
 def pair_hash(prompt: str, reply: str) -> int:
     """Of the letters on either side of the change of speaker. Deleting from bytes is several times quicker."""
-    before, after = (
-        fold(text).encode("cp1251", "replace").translate(None, _NOT_LETTERS) for text in (prompt[-60:], reply[:60])
-    )
-    return crc32(before[-24:] + after[:24])
+    return crc32(_letters(prompt[-60:])[-24:] + _letters(reply[:60])[:24])
+
+
+def _letters(text: str) -> bytes:
+    return fold(text).encode("cp1251", "replace").translate(None, _NOT_LETTERS)
 
 
 def sample(hashes: Iterable[int]) -> list[int]:

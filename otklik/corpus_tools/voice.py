@@ -4,10 +4,11 @@ import re
 from collections.abc import Iterator
 from enum import IntFlag
 from functools import cache, lru_cache
-from itertools import pairwise
+from itertools import count, pairwise
 from typing import Any, NamedTuple
 
 from otklik.corpus_tools.morphology import PERSONAL
+from otklik.memo import Memo
 from otklik.text import fold, load_analyzer
 
 
@@ -33,13 +34,22 @@ class _Word(NamedTuple):
     role: str = ""
     gender: int = 0
     address: int = 0
+    titled: bool = False
+    from_a_place: bool = False  # «питерская»
+    of_oneself: bool = False
+
+
+class _Sentence(NamedTuple):
+    marks: tuple[Mark, ...]  # they count tokens, not characters
+    voice: int
+    subject: str  # what the next sentence inherits
 
 
 _TOKEN = re.compile(
     r"[а-яёА-ЯЁ]+(?:-нибудь|(?:(?<=\b[уУаАоО]х)|(?<=\b[иИ]шь)) ты\b|(?<=рт) возьми)?|\d+|[.!?…)]+|[,;:—(]"
 )
 _FROM_A_PLACE = re.compile("ск(?:ий|ая|ой)$")
-_SENTENCE_END = ".!?…)"
+_SENTENCE = re.compile(r"[^.?]*[.?]")  # in `_pattern`
 _ROLES = {
     **dict.fromkeys(["он", "она", "кто", "никто", "каждый", "тот", "который", "которая"], "other"),
     **dict.fromkeys(["меня", "мне", "мой", "моя", "мое", "мои", "моем", "моего", "нас"], "mine"),
@@ -64,87 +74,109 @@ _FEMALE, _MALE, _TY, _VY, _LISTENERS, _SELF = (each.value for each in Voice)  # 
 
 
 def voice_of(text: str) -> int:
-    voice = 0
-    for mark in marks(text):
-        voice |= mark.voice
+    voice, subject = 0, ""
+    for sentence in _SENTENCE.findall(_pattern(_TOKEN.findall(text))):
+        _, shown, subject = _read(sentence, subject)
+        voice |= shown
     return voice
 
 
 def marks(text: str) -> Iterator[Mark]:
+    tokens, subject = list(_TOKEN.finditer(text)), ""
+    for sentence in _SENTENCE.finditer(_pattern([token[0] for token in tokens])):
+        found, _, subject = _read(sentence[0], subject)
+        yield from (Mark(*tokens[sentence.start() + at].span(), voice, certain) for at, _, voice, certain in found)
+
+
+def _pattern(tokens: list[str]) -> str:
+    """A sign for each token's kind. Far fewer sentences differ in these than in their words, so few need reading."""
+    return "".join(map(_signs.__getitem__, tokens)) + "."
+
+
+_Clause = list[tuple[_Word, int]]  # with each word's place in its sentence
+
+
+@lru_cache(maxsize=1 << 16)
+def _read(sentence: str, subject: str) -> _Sentence:
     """A clause without a subject takes that of the clause before; the first is the speaker's, unless it asks."""
-    subject = ""
-    for clause, end, alone in _clauses(text):
-        roles = {word.role for word, _ in clause}
+    found: list[Mark] = []
+    clauses, asks = _clauses(sentence[:-1]), sentence[-1] == "?"
+    for clause in clauses:
+        roles, first = {word.role for word, _ in clause}, clause[0][1]
         named = "me" if "me" in roles else "you" if "you" in roles else "other" if roles & _THIRD_PERSONS else ""
-        if not alone and roles <= {"person", "quality", "mine"} and not roles.isdisjoint(("person", "quality")):
-            yield Mark(*clause[0][1].span(), _LISTENERS, False)  # a form of address
+        if len(clauses) > 1 and roles <= {"person", "quality", "mine"} and roles != {"mine"}:
+            found.append(Mark(first, first + 1, _LISTENERS, False))  # a form of address
             continue
         if "claim" in roles or ("mine" in roles and roles & {"fact", "number"}) or _describes_speaker(clause, roles):
-            yield Mark(*clause[0][1].span(), _SELF, False)
+            found.append(Mark(first, first + 1, _SELF, False))
         subject, thing = named or subject, 0
-        for word, found in clause:
+        for word, at in clause:
             if word.address:
-                yield Mark(*found.span(), word.address, True)
+                found.append(Mark(at, at + 1, word.address, True))
             if word.role == "thing":
                 thing |= word.gender
             elif word.gender and (word.role == "verb" or (named in ("me", "you") and word.role != "other")):
-                if word.role == "quality" and thing | _things(clause):
+                if word.role == "quality" and (thing or roles & {"thing", "object"}):
                     continue  # it describes the thing
                 if named != "me" and named != "you" and word.gender & thing:
                     continue
-                if subject == "you" or (not subject and "?" in end):
-                    yield Mark(*found.span(), _LISTENERS, False)
+                if subject == "you" or (not subject and asks):
+                    found.append(Mark(at, at + 1, _LISTENERS, False))
                 elif subject != "other":
-                    sure = named == "me" or fold(found[0]) in _MOSTLY_OF_ONESELF
-                    yield Mark(*found.span(), word.gender, sure and word.role != "person" and "other" not in roles)
-        if "?" in end:
+                    sure = (named == "me" or word.of_oneself) and word.role != "person" and "other" not in roles
+                    found.append(Mark(at, at + 1, word.gender, sure))
+        if asks:
             subject = ""
-
-
-_Clause = list[tuple[_Word, re.Match[str]]]
-
-
-def _things(clause: _Clause) -> int:
-    return any(word.role in ("thing", "object") for word, _ in clause)
+    return _Sentence(tuple(found), sum({mark.voice for mark in found}), subject)
 
 
 def _describes_speaker(clause: _Clause, roles: set[str]) -> bool:
     """«Я Света», «я с 1985 года», «я питерская», «я студент», «я из Твери», «у нас в Омске»."""
     if "me" not in roles:
         return "place" in roles and ("mine" in roles or clause[0][0].role == "from")
-    after_me = [found[0] for (word, _), (_, found) in pairwise(clause) if word.role == "me"]
-    if any(map(str.istitle, after_me)) or roles >= {"number", "fact"} or _FROM_A_PLACE.search(clause[-1][1][0]):
+    gives_a_name = any(word.role == "me" and after.titled for (word, _), (after, _) in pairwise(clause))
+    if gives_a_name or roles >= {"number", "fact"} or clause[-1][0].from_a_place:
         return True
     return bool(roles & {"person", "place"}) or ("from" in roles and roles.isdisjoint(("verb", "doing")))
 
 
-def _clauses(text: str) -> Iterator[tuple[_Clause, str, bool]]:
-    """Each with the sign that ends its sentence, and whether it is the whole sentence."""
+def _clauses(sentence: str) -> list[_Clause]:
     clause: _Clause = []
-    sentence, has_subject = [clause], False
-    for found in _TOKEN.finditer(f"{text}."):
-        word = _word(token := found[0])
-        if word.role == "end":
-            clauses = list(filter(None, sentence))
-            for each in clauses:
-                yield each, token, len(clauses) == 1
-            sentence, has_subject = [clause := []], False
-        elif word.role == "pause":
-            if token != "—" or len(clause) > 1:  # «я — студент» is one clause
-                sentence.append(clause := [])
+    clauses, has_subject = [clause], False
+    for at, sign in enumerate(sentence):
+        if sign in ",—":
+            if sign == "," or len(clause) > 1:  # «я — студент» is one clause
+                clauses.append(clause := [])
                 has_subject = False
-        else:
-            if word.role in _SUBJECTS:
-                if has_subject:  # «ты ушёл и я ушла»
-                    sentence.append(clause := [])
-                has_subject = True
-            clause.append((word, found))
+            continue
+        if (word := _kinds[sign]).role in _SUBJECTS:
+            if has_subject:  # «ты ушёл и я ушла»
+                clauses.append(clause := [])
+            has_subject = True
+        clause.append((word, at))
+    return list(filter(None, clauses))
 
 
-@lru_cache(maxsize=200_000)
+def _sign(token: str) -> str:
+    if token[0] in ".!?…)":
+        return "?" if "?" in token else "."
+    if token[0] in ",;:—(":
+        return "—" if token == "—" else ","
+    spelling = token.istitle(), bool(_FROM_A_PLACE.search(token)), fold(token) in _MOSTLY_OF_ONESELF
+    return _sign_of_kind(_Word(*_word(token)[:3], *spelling))
+
+
+_signs, _free_signs = Memo(_sign), map(chr, count(ord("A")))
+_kinds: dict[str, _Word] = {}
+
+
+@cache
+def _sign_of_kind(word: _Word) -> str:
+    _kinds[sign := next(_free_signs)] = word
+    return sign
+
+
 def _word(token: str) -> _Word:
-    if token[0] in ".!?…),;:—(":
-        return _Word("end" if token[0] in _SENTENCE_END else "pause")
     if (word := fold(token[:40])).isdigit():
         return _Word("number")
     if word in _ROLES or not word.isalpha():

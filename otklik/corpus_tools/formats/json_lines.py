@@ -50,6 +50,10 @@ def read(stream: IO[bytes], options: Options) -> Iterator[Dialogue]:
         yield from gather((_cleaned(turn, line) for turn in said), join=not record.turns)
 
 
+def _name(given: str | None) -> str | None:
+    return (given and clean(given)) or None
+
+
 def _cleaned(turn: _Turn, line: int) -> Turn | None:
-    speaker, sender = (clean(each or "") or None for each in (turn.speaker, turn.sender))
+    speaker, sender = _name(turn.speaker), _name(turn.sender)
     return Turn(text, speaker, line, turn.gender, sender, turn.personal) if (text := clean(turn.text)) else None

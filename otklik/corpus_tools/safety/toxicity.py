@@ -1,18 +1,18 @@
 """A small classifier of abuse, threats, hatred and lewdness. `recipe/toxicity.py` trains it.
 
-Each word and pair of words has a score, the sum of its hashed parts' weights and of its stem's meaning.
- A line's logit is a soft maximum of the
-scores plus a share of their sum, so one insult is enough however long the line is.
+Each word and pair of words has a score, the sum of its hashed parts' weights and of its stem's meaning. A line's logit
+is a soft maximum of the scores plus a share of their sum, so one insult is enough however long the line is.
 """
 
 import math
 import re
-from functools import cache, lru_cache
+from functools import cache
 from pathlib import Path
 from zlib import crc32
 
 from safetensors.numpy import load
 
+from otklik.memo import Memo
 from otklik.text import stem, words
 
 WEIGHTS = Path(__file__).with_name("toxicity.safetensors")
@@ -43,17 +43,21 @@ def pair_part(first_stem: int, second_stem: int) -> int:
 
 class Classifier:
     def __init__(self, weights: bytes) -> None:
-        stored = {name: each.tolist() for name, each in load(weights).items()}
-        self._weights, self._meanings = stored["parts"], dict(zip(stored["stems"], stored["meanings"], strict=True))
-        self._scored = lru_cache(maxsize=200_000)(self._score)
+        stored = load(weights)
+        self._weights = stored["parts"].data  # not a list, which would be too large for the processor's cache
+        self._meanings = dict(zip(stored["stems"].tolist(), stored["meanings"].tolist(), strict=True))
+        self._scored = Memo(self._score)
 
     def logit(self, found: list[str]) -> float:
         """Of a line's words."""
         if not found:
             return BIAS
-        stems, scores = zip(*map(self._scored, found), strict=True)
-        weights = self._weights
-        scores += tuple([STEP * weights[part] for part in map(pair_part, stems, stems[1:])])
+        weights, scores, before = self._weights, [], -1
+        for root, score in map(self._scored.__getitem__, found):
+            scores.append(score)
+            if before >= 0:
+                scores.append(STEP * weights[pair_part(before, root)])
+            before = root
         return BIAS + math.log(sum(map(math.exp, scores))) + SUM_SHARE * sum(scores) / math.sqrt(len(found))
 
     def _score(self, word: str) -> tuple[int, float]:

@@ -7,6 +7,7 @@ import re
 from functools import lru_cache
 from typing import Literal
 
+from otklik.memo import Memo
 from otklik.text import fold, load_analyzer
 
 Offence = Literal["swearing", "sexual", "slur"]
@@ -47,13 +48,16 @@ _CYRILLIC = re.compile("[а-я]+")
 
 
 def offences(text: str) -> set[Offence]:
-    found = set(map(offence, [token.strip(_AROUND) for token in text.lower().split()]))
+    found = set(map(_as_written.__getitem__, text.split()))
     for letters in _SPACED_OUT.findall(f" {text}"):
         found.update(offence(letters.replace(" ", "")[start:]) for start in (0, 1))
     return set(filter(None, found))
 
 
-@lru_cache(maxsize=200_000)
+_as_written = Memo(lambda token: offence(token.strip(_AROUND)))
+
+
+@lru_cache(maxsize=1 << 16)
 def offence(token: str) -> Offence | None:
     """Of what stands between two spaces."""
     token = fold(token[:60])
