@@ -10,6 +10,7 @@ from typing import Annotated, Any, Literal
 import msgspec
 from msgspec import Meta, Struct
 
+from otklik.device import Device
 from otklik.errors import BadFile, OtklikError
 from otklik.files import read_text
 
@@ -80,6 +81,7 @@ class TelegramSettings(Struct, frozen=True, forbid_unknown_fields=True):
 
 
 class Settings(Struct, frozen=True, forbid_unknown_fields=True):
+    device: Device = "auto"
     persona: Persona = Persona()
     characters: dict[str, dict[str, Any]] = {}  # for each speaker, the settings of `Persona` that are known of them
     chat: ChatSettings = ChatSettings()
@@ -91,7 +93,7 @@ class Settings(Struct, frozen=True, forbid_unknown_fields=True):
 
 
 def load_settings(path: Path) -> Settings:
-    """`[persona] name` is overridden by `OTKLIK_PERSONA__NAME`, and so on for every setting."""
+    """`[persona] name` is overridden by `OTKLIK_PERSONA__NAME`, `device` by `OTKLIK_DEVICE`, and so on."""
     try:
         values: dict[str, Any] = {}
         if path.exists():
@@ -102,8 +104,8 @@ def load_settings(path: Path) -> Settings:
         raise OtklikError(f"{path}: {error}") from None
     for variable, value in os.environ.items():
         section, _, key = variable.removeprefix("OTKLIK_").lower().partition("__")
-        if variable.startswith("OTKLIK_") and key:
-            values.setdefault(section, {})[key] = value
+        if variable.startswith("OTKLIK_") and (key or section == "device"):
+            (values.setdefault(section, {}) if key else values)[key or section] = value
             try:
                 _convert(values)
             except msgspec.ValidationError as error:
@@ -116,6 +118,8 @@ def _convert(values: dict[str, Any]) -> Settings:
     for persona, key in product([values.get("persona"), *characters.values()], ("gender", "address")):
         if isinstance(persona, dict) and isinstance(persona.get(key), str):  # people write «Вы» with a capital
             persona[key] = persona[key].strip().lower()
+    if isinstance(values.get("device"), str):
+        values["device"] = values["device"].strip().lower().replace("cuda", "gpu") or "auto"
     for name, known in characters.items():
         try:
             checked = msgspec.convert(known, Persona, strict=False)

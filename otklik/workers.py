@@ -49,15 +49,21 @@ def process_pool() -> Iterator[Executor]:
             raise
 
 
-def run_in_order(executor: Executor | None, work: Callable[[T], R], tasks: Iterable[T]) -> Iterator[R]:
-    """Like `Executor.map`, but only a few tasks ahead of the reader. Without an executor, in this process."""
-    if executor is None:
+def run_in_order(
+    executor: Executor | None, work: Callable[[T], R], tasks: Iterable[T], small: bool = False
+) -> Iterator[R]:
+    """Like `Executor.map`, but only a few tasks ahead of the reader. Without an executor, in this process.
+
+    A `small` job is done here too, if the workers would have to be started for it.
+    """
+    if executor is None or (small and isinstance(executor, ProcessPoolExecutor)):
         yield from map(work, tasks)
         return
     pending: deque[Future[R]] = deque()
+    ahead = 4 * getattr(executor, "slots", cores())  # a cluster says how many tasks it runs at once
     for task in tasks:
         pending.append(executor.submit(work, task))
-        if len(pending) > 4 * cores():
+        if len(pending) > ahead:
             yield pending.popleft().result()
     while pending:
         yield pending.popleft().result()

@@ -4,34 +4,26 @@ import os
 import threading
 import weakref
 from collections.abc import Collection, Iterable, Sequence
-from contextlib import suppress
-from typing import NamedTuple, Self, TypeVar
+from contextlib import ExitStack
+from typing import Self, TypeVar
 
-from filelock import Timeout
 from sqlalchemy import Engine
 
-from otklik.bot import indexing
-from otklik.bot.bans import Bans
-from otklik.bot.characters import Cast, Speaker
-from otklik.bot.chooser import Chooser
+from otklik.bot.characters import Speaker
 from otklik.bot.conversation import Conversation
 from otklik.bot.faq.answering import OPTION_LENGTH
 from otklik.bot.faq.entries import excerpt
-from otklik.bot.faq.taught import Taught
+from otklik.bot.following import Follower
 from otklik.bot.history import REMEMBERED, History, Said
+from otklik.bot.knowledge import Knowledge
 from otklik.bot.messages import Explanation, Message, Reply
-from otklik.bot.mined_replies import MinedReplies
-from otklik.bot.model_choice import model_in_use
 from otklik.bot.situation_index import situation_index
 from otklik.bot.situations import STARTER
 from otklik.corpus_tools.reading import check_bases
-from otklik.database import open_database, quick_rows
+from otklik.database import open_database
 from otklik.errors import OtklikError
 from otklik.home import Home
-from otklik.index import catalogue
-from otklik.index.searching import Searcher
 from otklik.progress import Progress, silent
-from otklik.ranker.model import Model
 from otklik.settings import Persona
 from otklik.text import clean
 
@@ -42,24 +34,21 @@ _BATCH = 64
 T = TypeVar("T")
 
 
-class _Versions(NamedTuple):
-    catalogue: tuple[int, int] | None
-    teachings: int
-    bannings: int
-
-
 class Bot:
     """Made by `Bot.open`. It can be shared between threads, which take turns."""
 
     def __init__(self, home: Home, engine: Engine, bases: Collection[str] | None, progress: Progress) -> None:
-        self.home, self.engine, self._bases = home, engine, bases
+        self.home, self.engine = home, engine
         self._lock = threading.Lock()
-        self._catch_up(progress)
-        self._loaded: _Versions | None = None
-        self._take_up_changes()
+        self._knowledge = Knowledge(home, engine, bases, progress)
         situation_index()  # now, so that the first reply is as quick as any
         self.history = History(engine, home.settings.history.days)
-        self._finish = weakref.finalize(self, _close, self.history, engine)  # also runs when the program exits
+        ending = ExitStack()
+        ending.callback(engine.dispose)
+        ending.callback(self.history.close)
+        if home.settings.database.url:
+            ending.callback(Follower(home, engine).close)
+        self._finish = weakref.finalize(self, ending.close)  # also runs when the program exits
 
     @classmethod
     def open(
@@ -97,7 +86,7 @@ class Bot:
         with self._lock:
             self._refresh()
             for character in {message.character for message in checked}:
-                self._cast.speaker(character)  # an unknown one fails before anything is stored
+                self._knowledge.cast.speaker(character)  # an unknown one fails before anything is stored
             batch: list[Message] = []
             for message in checked:
                 follows_up = message.chat is not None and any(message.chat == other.chat for other in batch)
@@ -112,7 +101,7 @@ class Bot:
         turns = [context] if isinstance(context, str) else context
         with self._lock:
             self._refresh()
-            model = self._model
+            model = self._knowledge.model
         scores: list[float] = model.score(_cleaned(turns), _cleaned(_not_a_string(replies, "replies"))).tolist()
         return scores
 
@@ -121,7 +110,7 @@ class Bot:
         with self._lock:
             self._refresh()
             conversation = self._conversation(_checked(Message(text, None, history, character=character)), None)
-            [reply] = self._chooser.choose([conversation])
+            [reply] = self._knowledge.chooser.choose([conversation])
         for each in conversation.considered:
             offered = reply.kind == "clarify" and excerpt(each.prompt, OPTION_LENGTH) in reply.options
             if not each.dropped and not offered and (each.text, each.source) != (reply.text, reply.source):
@@ -134,11 +123,14 @@ class Bot:
         """Who would answer. Raises `UnknownCharacter`."""
         with self._lock:
             self._refresh()
-            return self._cast.speaker(character)
+            return self._knowledge.cast.speaker(character)
 
     @property
     def persona(self) -> Persona:
         return self.speaker().persona
+
+    def uses(self, base: str) -> bool:
+        return self._knowledge.uses(base)
 
     def close(self) -> None:
         """Save the last of the chat history."""
@@ -153,7 +145,7 @@ class Bot:
 
     def _answer(self, messages: list[Message]) -> list[Reply]:
         kept = self.history.turns([each.chat for each in messages if each.chat is not None])
-        replies = self._chooser.choose(
+        replies = self._knowledge.chooser.choose(
             [self._conversation(each, None if each.chat is None else kept[each.chat]) for each in messages]
         )
         for message, reply in zip(messages, replies, strict=True):
@@ -168,60 +160,13 @@ class Bot:
             own = [
                 at for at, sender in zip(own, [*said.senders, message.sender], strict=True) if sender == message.sender
             ]
-        return Conversation(turns, own, self._cast.speaker(message.character), self._bans, self.home.settings.chat.seed)
-
-    def _catch_up(self, progress: Progress) -> None:
-        """Finish the indexing of a run that was cut short. A run that is still going will do that itself."""
-        with suppress(Timeout), self.home.write_lock.acquire(blocking=False):
-            indexing.update_index(self.home, self.engine, progress=progress)
+        speaker = self._knowledge.cast.speaker(message.character)
+        return Conversation(turns, own, speaker, self._knowledge.bans, self.home.settings.chat.seed)
 
     def _refresh(self) -> None:
         if not self._finish.alive:
             raise OtklikError("this bot is closed: open it again with Bot.open")
-        self._take_up_changes()
-
-    def _take_up_changes(self) -> None:
-        [[(teachings, bannings)]] = quick_rows(self.engine, "SELECT teachings, bannings FROM identity")
-        now = _Versions(self._index_version(), teachings, bannings)
-        if now == (loaded := self._loaded):
-            return
-        if not loaded or now.catalogue != loaded.catalogue:
-            self._load_index(self._model if loaded else None)
-        if not loaded or now.teachings != loaded.teachings:
-            self._taught = Taught.of(self.home, self.engine)
-        self._chooser = Chooser(self.home.settings, self._mined, self._taught, self.uses(STARTER))
-        self._bans, self._loaded = Bans(self.engine), now
-
-    def _index_version(self) -> tuple[int, int] | None:
-        try:
-            status = (self.home.index / catalogue.FILE).stat()
-        except FileNotFoundError:
-            return None
-        return status.st_ino, status.st_mtime_ns
-
-    def _load_index(self, old: Model | None) -> None:
-        version, folder = self._index_version(), model_in_use(self.home)
-        model = old if old and old.folder == folder else Model(folder)
-        index = catalogue.load(self.home.index, indexing.stamp(self.engine, model.card.id))
-        try:
-            searcher = Searcher(self.home.index, [entry for base, entry in index.bases.items() if self.uses(base)])
-        except RuntimeError as error:
-            if self._index_version() != version:  # a writer replaced the segments just now
-                self._load_index(old)
-                return
-            raise OtklikError(f"the index is damaged; delete {self.home.index} and it will be rebuilt") from error
-        self._model, self._mined = model, MinedReplies(self.engine, model, searcher)
-        self._cast = Cast(self.engine, model, self.home.settings, self._bases)
-
-    def uses(self, base: str) -> bool:
-        return self._bases is None or base in self._bases
-
-
-def _close(history: History, engine: Engine) -> None:
-    try:
-        history.close()
-    finally:
-        engine.dispose()
+        self._knowledge.refresh()
 
 
 def _not_a_string(items: Iterable[T], name: str) -> Iterable[T]:

@@ -10,7 +10,7 @@ import numpy as np
 from msgspec.structs import replace
 from sqlalchemy import Engine
 
-from otklik.bot.indexing import pair_vectors
+from otklik.bot.encoding import pair_vectors
 from otklik.bot.persona import FACTS
 from otklik.corpus_tools import reading
 from otklik.corpus_tools.reading import Pair
@@ -88,9 +88,7 @@ class Cast:
         persona = replace(self._persona, **blank | known)
         wrong = _NEVER | _other_gender(persona) | _other_address(persona) * ("address" in known)
         wrong |= Voice.ABOUT_SELF.value * any(fact in known for fact in FACTS)
-        vectors = pair_vectors(
-            self._model, [pair.prompt for pair in spoken.pairs], [pair.text for pair in spoken.pairs]
-        )
+        vectors = pair_vectors(self._model, spoken.pairs)
         return Speaker(
             persona, wrong, [pair.id for pair in spoken.pairs], vectors, key in self._listed or not spoken.real_person
         )

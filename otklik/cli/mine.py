@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 import click
 
 from otklik.cli.display import progress_bars, remark, table
-from otklik.cli.options import changing, home_option, opened_home
+from otklik.cli.options import changing, home_option, opened_home, scheduler_option
 
 if TYPE_CHECKING:
     from otklik.corpus_tools.inputs import Problem
@@ -27,8 +27,11 @@ SAMPLES = 12
     "--swearing/--no-swearing", default=None, help="Let the bot swear with this base's lines, or stop it. Remembered."
 )
 @click.option("--dry-run", is_flag=True, help="Show the table and some sample pairs, and store nothing.")
+@scheduler_option
 @home_option
-def mine(sources: tuple[str, ...], base: str, chat: str | None, swearing: bool | None, dry_run: bool) -> None:
+def mine(
+    sources: tuple[str, ...], base: str, chat: str | None, swearing: bool | None, dry_run: bool, scheduler: str | None
+) -> None:
     """Find dialogue in files, folders, archives and URLs, store it and index it.
 
     \b
@@ -51,10 +54,12 @@ def mine(sources: tuple[str, ...], base: str, chat: str | None, swearing: bool |
         raise click.BadParameter("use up to 64 letters, digits, spaces, dots and hyphens", param_hint="--base")
     if "" in sources:
         raise click.BadParameter("one of the paths is empty")
+    if dry_run and scheduler:
+        raise click.UsageError("--dry-run works on this machine alone; leave --scheduler out")
     if dry_run:
         report = _try_out(sources, chat, swearing)
     else:
-        with opened_home() as (home, engine), changing(home) as (pool, progress):
+        with opened_home() as (home, engine), changing(home, scheduler) as (pool, progress):
             report = mining.mine(engine, sources, base, home.scratch, pool, progress, _name_problem, chat, swearing)
             update_index(home, engine, pool, progress)
     _summarise(report, "Dry run: nothing stored" if dry_run else f"Mined into {base}")

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 import click
 
 from otklik.cli.display import print_json, table
-from otklik.cli.options import changing, home_option, home_path, json_option, opened_home
+from otklik.cli.options import changing, home_option, home_path, json_option, opened_home, scheduler_option
 
 if TYPE_CHECKING:
     from sqlalchemy import Engine
@@ -46,8 +46,9 @@ def model() -> None:
 
 @model.command()
 @click.argument("name")
+@scheduler_option
 @home_option
-def use(name: str) -> None:
+def use(name: str, scheduler: str | None) -> None:
     """Move the home to another model and rebuild its index.
 
     NAME is 'bundled' (the model of the installed release), the id of a model in the home, or a model's folder.
@@ -60,13 +61,13 @@ def use(name: str) -> None:
         if not folder.is_dir():
             kept = [path.name for path in sorted(home.models.glob("*")) if path.is_dir()]
             raise click.ClickException(f"{name!r} is not a folder or one of: {', '.join(['bundled', *kept])}")
-        switch(home, engine, Model(folder).folder)  # loaded first, so that a broken model is never adopted
+        switch(home, engine, Model(folder).folder, scheduler)  # loaded first, so that a broken model is never adopted
 
 
-def switch(home: "Home", engine: "Engine", folder: Path) -> None:
+def switch(home: "Home", engine: "Engine", folder: Path, scheduler: str | None = None) -> None:
     from otklik.bot.indexing import update_index
     from otklik.ranker.model_folder import read_card
 
-    with changing(home) as (pool, progress):
+    with changing(home, scheduler) as (pool, progress):
         update_index(home, engine, pool, progress, model=folder)
     click.echo(f"The bot now uses model {read_card(folder).id}.")

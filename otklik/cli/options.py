@@ -41,6 +41,9 @@ bases_option = click.option(
 character_option = click.option(
     "--character", metavar="NAME", help="Answer as this mined speaker; see `otklik status --speakers`."
 )
+scheduler_option = click.option(
+    "--scheduler", metavar="ADDRESS", help="Work on this Dask cluster, such as tcp://10.0.0.5:8786, not on local cores."
+)
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 
 
@@ -71,11 +74,15 @@ def opened_bot(bases: Collection[str] = ()) -> "Bot":
 
 
 @contextmanager
-def changing(home: "Home") -> Iterator[tuple["Executor", Progress]]:
+def changing(home: "Home", scheduler: str | None = None) -> Iterator[tuple["Executor", Progress]]:
     """The home's write lock, with workers and progress bars for the job."""
+    from otklik.bot.indexing import index_placement
+    from otklik.cluster import cluster_pool
     from otklik.workers import process_pool
 
-    with home.writing(_say_waiting), process_pool() as pool, progress_bars() as progress:
+    index_placement(home.settings.device)  # a missing GPU is named before the work, not after it
+    workers = cluster_pool(scheduler, home.path) if scheduler else process_pool()
+    with home.writing(_say_waiting), workers as pool, progress_bars() as progress:
         yield pool, progress
 
 

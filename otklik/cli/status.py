@@ -43,19 +43,20 @@ def _list_sources(by_speaker: bool, as_json: bool) -> None:
 def _summarise(as_json: bool) -> None:
     from otklik.bot import indexing
     from otklik.bot.bans import Bans
+    from otklik.bot.encoding import encoding_placement
     from otklik.bot.faq.topics import in_force
     from otklik.bot.model_choice import model_in_use
     from otklik.bot.situations import situations
-    from otklik.corpus_tools.judging import wanted_rules
     from otklik.corpus_tools.reading import list_sources
     from otklik.database import describe
-    from otklik.index import catalogue, gpu
+    from otklik.index import catalogue
     from otklik.ranker.model_folder import BUNDLED, read_card
 
     with opened_home() as (home, engine):
         model = read_card(model_in_use(home)).id
         index = catalogue.load(home.index, indexing.stamp(engine, model))
-        current = indexing.is_current(index, indexing.wanted_spans(engine), wanted_rules(engine))
+        current = indexing.is_current(index, indexing.wanted_bases(engine))
+        search, encoding = indexing.index_placement(home.settings.device), encoding_placement(home.settings.device)
         bases: dict[str, Counter[str]] = {}
         for source in list_sources(engine):
             counts = {"sources": 1, "dialogues": source.dialogues, "pairs": source.pairs, "sayable": source.sayable}
@@ -66,7 +67,10 @@ def _summarise(as_json: bool) -> None:
             "model": model,
             "bundled_model": read_card(BUNDLED).id,
             "index": "current" if current else "behind the database",
-            "search_device": "gpu" if gpu.available() else "cpu",
+            "search_device": search.name,
+            "search_device_why": search.why,
+            "encoding_device": encoding.name,
+            "encoding_device_why": encoding.why,
             "starter_situations": len(situations()),
             "taught_topics": len(in_force(engine)),
             "banned_replies": len(Bans(engine).texts),
@@ -75,7 +79,9 @@ def _summarise(as_json: bool) -> None:
         print_json(facts | {"bases": {name: dict(counts) for name, counts in bases.items()}})
         return
     for name, value in facts.items():
-        click.echo(f"{name.replace('_', ' ').capitalize():20}{value}")
+        if not name.endswith("_why"):
+            why = f", because {facts[f'{name}_why']}" if f"{name}_why" in facts else ""
+            click.echo(f"{name.replace('_', ' ').capitalize():20}{value}{why}")
     if bases:
         click.echo()
         rows = [(name, *counts.values()) for name, counts in bases.items()]

@@ -1,24 +1,31 @@
-"""The work on one file, done in a worker: read, filter, and spool the rows to disk for the process that stores them."""
+"""The work on one file: read, filter, and spool the rows to disk for the process that stores them."""
 
 import hashlib
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from concurrent.futures import Executor
 from dataclasses import dataclass, field
 from itertools import pairwise
 from pathlib import Path
+from typing import NamedTuple
 
 import msgspec
 
 from otklik.corpus_tools import filters, formats, sketch
-from otklik.corpus_tools.dialogue import Dialogue, Options, Turn
+from otklik.corpus_tools.dialogue import Dialogue, Options
 from otklik.corpus_tools.inputs import Input, Problem
 from otklik.errors import BadFile
+from otklik.workers import run_in_order
 
 Row = tuple[int, int, str | None, str | None, str | None, str, str | None, int]
 """position, line, speaker, gender, sender, text, unfit, voice"""
 
 READERS_VERSION = 1
 """Raise it when a reader changes: mining a file again then replaces its lines."""
+
+_PIECE = 4096  # turns that are judged together
+
+_Unjudged = tuple[int, int, str | None, str | None, str | None, str, bool]  # the last is `Turn.personal`
 
 
 @dataclass
@@ -32,20 +39,26 @@ class Extracted:
     senders: set[str] = field(default_factory=set)
     sample: list[int] = field(default_factory=list)
 
-    def add(self, dialogue: Dialogue) -> list[Row]:
-        rows: list[Row] = [
-            (at, turn.line, turn.speaker, turn.gender, turn.sender, turn.text, *self._flags(at, turn))
-            for at, turn in enumerate(dialogue)
-        ]
-        self.dialogues += 1
-        self.pairs += len(rows) - 1
-        self.characters += sum(len(turn.text) for turn in dialogue)
-        self.unfit.update(row[-2] for row in rows if row[-2])
-        self.senders.update(turn.sender for turn in dialogue if turn.sender)
-        self.sample += [sketch.pair_hash(prompt.text, reply.text) for prompt, reply in pairwise(dialogue)]
-        if len(self.sample) > 100 * sketch.SIZE:
-            self.sample = sketch.sample(self.sample)
-        return rows
+    def pieces(self, dialogues: Iterable[Dialogue]) -> Iterator[tuple[list[_Unjudged], bool]]:
+        """Count the dialogues, and pass them on as tasks for `_judged`."""
+        piece: list[_Unjudged] = []
+        for dialogue in dialogues:
+            self.dialogues += 1
+            self.pairs += len(dialogue) - 1
+            piece += [
+                (at, turn.line, turn.speaker, turn.gender, turn.sender, turn.text, turn.personal)
+                for at, turn in enumerate(dialogue)
+            ]
+            if len(piece) >= _PIECE:
+                yield piece, self.swearing_allowed
+                piece = []
+        yield piece, self.swearing_allowed
+
+    def add(self, piece: "_Judged") -> None:
+        self.characters += piece.characters
+        self.unfit += piece.unfit
+        self.senders |= piece.senders
+        self.sample = sketch.sample(self.sample + piece.sample)
 
     def rows(self) -> Iterator[Row]:
         decoder = msgspec.json.Decoder(list[Row])
@@ -53,8 +66,13 @@ class Extracted:
             for line in file:
                 yield from decoder.decode(line)
 
-    def _flags(self, position: int, turn: Turn) -> tuple[str | None, int]:
-        return filters.judge(turn.text, turn.personal, self.swearing_allowed) if position else (None, 0)
+
+class _Judged(NamedTuple):
+    rows: bytes  # a line of the spool
+    characters: int
+    unfit: Counter[str]
+    senders: set[str]
+    sample: list[int]
 
 
 def fingerprint(file: Input) -> str | Problem:
@@ -69,16 +87,48 @@ def fingerprint(file: Input) -> str | Problem:
     return digest.hexdigest() if file.size else Problem(str(file), "the file is empty")
 
 
-def extract(task: tuple[Input, Path, bool]) -> Extracted | Problem:
+def extract(task: tuple[Input, Path, bool], executor: Executor | None = None) -> Extracted | Problem:
+    """With an executor, its workers judge the lines while this process reads on."""
     file, spool, swearing_allowed = task
     result = Extracted(spool, swearing_allowed)
     try:
-        with spool.open("wb") as output, file.open() as stream:
-            for dialogue in formats.read(file.suffix, stream, Options(file.chat)):
-                output.write(msgspec.json.encode(result.add(dialogue)) + b"\n")
+        with spool.open("wb") as output:
+            for piece in run_in_order(executor, _judged, result.pieces(_dialogues(file))):
+                output.write(piece.rows)
+                result.add(piece)
     except BadFile as error:
         return Problem(str(file), str(error))
-    except Exception as error:  # a parser's fault on one odd file must not cost the rest of a long run
-        return Problem(str(file), f"the reader failed on it ({type(error).__name__}: {error}); please report this")
-    result.sample = sketch.sample(result.sample)
     return result
+
+
+def _dialogues(file: Input) -> Iterator[Dialogue]:
+    try:
+        with file.open() as stream:
+            yield from formats.read(file.suffix, stream, Options(file.chat))
+    except BadFile:
+        raise
+    except Exception as error:  # a parser's fault on one odd file must not cost the rest of a long run
+        raise BadFile(f"the reader failed on it ({type(error).__name__}: {error}); please report this") from None
+
+
+def _judged(task: tuple[list[_Unjudged], bool]) -> _Judged:
+    turns, swearing_allowed = task
+    rows: list[Row] = [
+        (
+            at,
+            line,
+            speaker,
+            gender,
+            sender,
+            text,
+            *(filters.judge(text, personal, swearing_allowed) if at else (None, 0)),
+        )
+        for at, line, speaker, gender, sender, text, personal in turns
+    ]
+    return _Judged(
+        msgspec.json.encode(rows) + b"\n",
+        sum(len(row[5]) for row in rows),
+        Counter(row[6] for row in rows if row[6]),
+        {row[4] for row in rows if row[4]},
+        sketch.sample(sketch.pair_hash(prompt[5], reply[5]) for prompt, reply in pairwise(rows) if reply[0]),
+    )

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from concurrent.futures import Executor
 from typing import Any
 
-from sqlalchemy import Engine, bindparam, select, update
+from sqlalchemy import Engine, Row, bindparam, select, update
 
 from otklik.corpus_tools import filters, reading, removal
 from otklik.database import writing
@@ -37,19 +37,23 @@ def settle_swearing(engine: Engine, base: str, allow: bool | None) -> bool:
     return allowed if allow is None else allow
 
 
-def judge_again(engine: Engine, executor: Executor | None = None, progress: Progress = silent) -> None:
-    """Each base that was judged by other rules. It counts as done only at the end, so a killed run starts it again."""
+def stale(engine: Engine) -> list[Row[Any]]:
+    """The bases whose lines were judged by other rules."""
     with engine.connect() as connection:
-        stale = [base for base in connection.execute(select(bases)) if base.judged_by != rules(base.swearing_allowed)]
-    for base in stale:
+        return [base for base in connection.execute(select(bases)) if base.judged_by != rules(base.swearing_allowed)]
+
+
+def judge_again(engine: Engine, executor: Executor | None = None, progress: Progress = silent) -> None:
+    """A base counts as done only at the end, so a killed run starts it again."""
+    for base in stale(engine):
         sources = reading.list_sources(engine, [base.name])
         pages = [
             (start, min(start + reading.PAGE, source.stop))
             for source in sources
             for start in range(source.start, source.stop, reading.PAGE)
         ]
-        pool = executor if sum(source.pairs for source in sources) > WORTH_WORKERS else None
-        for done, changed in enumerate(run_in_order(pool, _changes, _tasks(engine, pages, base.swearing_allowed)), 1):
+        tasks, pairs = _tasks(engine, pages, base.swearing_allowed), sum(source.pairs for source in sources)
+        for done, changed in enumerate(run_in_order(executor, _changes, tasks, small=pairs <= WORTH_WORKERS), 1):
             if changed:
                 with writing(engine) as connection:
                     connection.execute(update(turns).where(turns.c.id == bindparam("row")), changed)

@@ -10,12 +10,13 @@ from pathlib import Path
 from sqlalchemy import Engine
 
 from otklik.corpus_tools import judging, store
-from otklik.corpus_tools.extraction import extract, fingerprint
+from otklik.corpus_tools.extraction import Extracted, extract, fingerprint
 from otklik.corpus_tools.inputs import Finder, Input, Problem
 from otklik.progress import Progress, silent
 from otklik.workers import run_in_order
 
 WORTH_WORKERS = 3 << 20  # bytes; less is read sooner than workers start
+LARGEST_SHARE = 0.25
 
 
 @dataclass
@@ -104,11 +105,16 @@ def _store_all(
     stored, wanted = store.known_contents(engine, base), set(digests.values())
     tasks = {file: scratch / f"rows-{number}" for number, file in enumerate(fresh) if fresh[file] not in stored}
     done, total = 0, sum(file.size for file in tasks)
-    work = ((file, spool, swearing_allowed) for file, spool in tasks.items())
-    results = run_in_order(executor if total > WORTH_WORKERS and len(tasks) > 1 else None, extract, work)
+    # A file that is much of the job would keep one worker busy and the rest idle, so they share its lines instead.
+    shared = {file for file in tasks if executor and file.size > max(WORTH_WORKERS, total * LARGEST_SHARE)}
+    work = ((file, spool, swearing_allowed) for file, spool in tasks.items() if file not in shared)
+    results = run_in_order(executor, extract, work, small=total <= WORTH_WORKERS)
     for file, digest in fresh.items():
         progress("Mining", done, total or 1)
-        result = next(results) if file in tasks else None
+        if file in shared:
+            result: Extracted | Problem | None = extract((file, tasks[file], swearing_allowed), executor)
+        else:
+            result = next(results) if file in tasks else None
         if isinstance(result, Problem):
             report.complain(result)
         elif original := store.store_file(engine, base, file, digest, result, keep=wanted):

@@ -25,6 +25,7 @@ class Source:
     dialogues: int
     pairs: int
     sayable: int
+    digest: str
 
 
 class Pair(NamedTuple):
@@ -62,7 +63,7 @@ def database_uuid(engine: Engine) -> str:
 
 def list_sources(engine: Engine, only_bases: Collection[str] | None = None) -> list[Source]:
     """In the order in which they were mined."""
-    columns = sources.c["name", "start", "stop", "dialogues", "pairs", "sayable"]
+    columns = sources.c["name", "start", "stop", "dialogues", "pairs", "sayable", "digest"]
     query = select(sources.c.id, bases.c.name, *columns).join_from(sources, bases).order_by(sources.c.id)
     with engine.connect() as connection:
         found = [Source(*row) for row in connection.execute(query)]
@@ -108,13 +109,11 @@ def speakers(engine: Engine, source: Source) -> list[tuple[str, str | None, int]
 
 def sayable_pairs(engine: Engine, spans: Iterable[tuple[int, int]]) -> Iterator[Pair]:
     """The pairs whose reply may be said and has an id in one of the half-open spans."""
-    query = _PAIRS.order_by(turns.c.id)
+    query = f"{_PAIRS_SQL} AND turns.id BETWEEN ? AND ? AND prompts.id BETWEEN ? AND ? ORDER BY turns.id"
     for first, stop in spans:
         for start in range(first, stop, PAGE):
             last = min(start + PAGE, stop) - 1
-            in_page = query.where(turns.c.id.between(start, last), _prompts.c.id.between(start - 1, last))
-            with engine.connect() as connection:
-                page = connection.execute(in_page).all()
+            [page] = quick_rows(engine, query, [(start, last, start - 1, last)])
             yield from map(Pair._make, page)
 
 

@@ -1,4 +1,4 @@
-"""Moving indexes to a card when `faiss-gpu` is installed and there is one."""
+"""Copying indexes to the first card, which needs `faiss-gpu`."""
 
 from functools import cache
 from threading import Lock
@@ -6,23 +6,36 @@ from typing import Any
 
 import faiss
 
+from otklik.errors import OtklikError
+
+WIDEST = 2048  # results, and lists probed: a GPU index allows no more
+_SCRATCH = 512 << 20  # bytes; the default of 1.5 GB leaves little of a small card to a second server
+
 lock = Lock()
 """GPU indexes share their scratch memory, so even searches must take turns."""
 
 
-def available() -> bool:
-    return hasattr(faiss, "StandardGpuResources") and faiss.get_num_gpus() > 0
+class NoRoom(OtklikError):
+    pass
+
+
+def obstacle() -> str:
+    if not hasattr(faiss, "StandardGpuResources"):
+        return "faiss-gpu is not installed"
+    return "" if faiss.get_num_gpus() else "FAISS finds no card"
+
+
+def copy_of(index: Any) -> Any:
+    try:
+        with lock:
+            return vars(faiss)["index_cpu_to_gpu"](_resources(), 0, index)
+    except RuntimeError as error:
+        cause = str(error).strip().splitlines()[-1][-200:]
+        raise NoRoom(f'the card can\'t take the index ({cause}); set device = "cpu"') from None
 
 
 @cache
 def _resources() -> Any:
-    return vars(faiss)["StandardGpuResources"]()
-
-
-def to_gpu(index: Any) -> Any:
-    """The index itself when there is no card."""
-    return vars(faiss)["index_cpu_to_gpu"](_resources(), 0, index) if available() else index
-
-
-def to_cpu(index: Any) -> Any:
-    return vars(faiss)["index_gpu_to_cpu"](index) if available() else index
+    resources = vars(faiss)["StandardGpuResources"]()
+    resources.setTempMemory(_SCRATCH)
+    return resources

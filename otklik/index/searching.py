@@ -1,47 +1,80 @@
 """Searching several bases at once."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
+from functools import partial
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
-from otklik.index import spans
+from otklik.index import gpu, lists, segment, spans
 from otklik.index.catalogue import BaseEntry
 from otklik.index.segment import Ids, Segment, Vectors
 
-WIDEST = 2048  # results; a GPU index returns no more
+Found = tuple[Vectors, Ids]
+"""[queries, k] inner products and ids, best first; a missing result has the id -1."""
+
+_Search = Callable[[Vectors, int], list[Found]]
 
 
 class Searcher:
-    def __init__(self, folder: Path, bases: Collection[BaseEntry]) -> None:
-        self._segments = [Segment(folder / file.name) for base in bases for file in base.segments if file.vectors]
-        self._removed = spans.edges(spans.union(span for base in bases for span in base.removed))
+    """Maps the segments, or copies them to the card. Safe to share between threads."""
 
-    @property
-    def size(self) -> int:
-        return sum(segment.size for segment in self._segments)
+    def __init__(self, folder: Path, bases: Collection[BaseEntry], on_gpu: bool = False) -> None:
+        self.size = sum(each.vectors for base in bases for each in base.segments)
+        self._removed = spans.edges(spans.union(span for base in bases for span in base.removed))
+        self._searches = [
+            _opened(folder, alike, on_gpu)
+            for base in bases
+            for exact in (False, True)
+            if (alike := [each for each in base.segments if each.vectors and exact == (not each.trained_on)])
+        ]
 
     def search(self, queries: Vectors, k: int) -> list[dict[int, float]]:
         """For each query, up to k ids with their inner products, best first."""
-        if not self._segments:
+        if not self._searches:
             return [{} for _ in queries]
-        found = [self._search(segment, queries, k) for segment in self._segments]
-        scores, ids = (np.hstack(part) for part in zip(*found, strict=True))
-        best = np.argsort(np.where(ids < 0, np.inf, -scores), axis=1, kind="stable")[:, :k]
-        rows = np.arange(len(queries))[:, None]
+        scores, ids = self._best(queries, width := k)
+        # Removed ids are filtered afterwards, because a GPU index silently ignores a selector.
+        while len(self._removed):
+            dead = spans.within(ids, self._removed)
+            if width >= min(gpu.WIDEST, self.size) or (~dead).sum(axis=1).min() >= k:
+                ids[dead] = -1
+                break
+            scores, ids = self._best(queries, width := min(4 * width, gpu.WIDEST))
         return [
-            {id: score for id, score in zip(*row, strict=True) if id >= 0}
-            for row in zip(ids[rows, best].tolist(), scores[rows, best].tolist(), strict=True)
+            dict([(id, score) for id, score in zip(*row, strict=True) if id >= 0][:k])
+            for row in zip(ids.tolist(), scores.tolist(), strict=True)
         ]
 
-    def _search(self, segment: Segment, queries: Vectors, k: int) -> tuple[Vectors, Ids]:
-        """Removed ids are filtered afterwards, because a GPU index silently ignores a selector."""
-        width = k
-        while True:
-            scores, ids = segment.search(queries, width)
-            if not len(self._removed):
-                return scores, ids
-            dead = spans.within(ids, self._removed)
-            if width >= min(WIDEST, segment.size) or (~dead).sum(axis=1).min() >= k:
-                return scores, np.where(dead, -1, ids)
-            width = min(4 * width, WIDEST)
+    def _best(self, queries: Vectors, k: int) -> Found:
+        found = [each for search in self._searches for each in search(queries, k)]
+        if len(found) == 1:
+            return found[0]
+        scores, ids = (np.hstack(part) for part in zip(*found, strict=True))
+        best = np.arange(len(queries))[:, None], np.argsort(-scores, axis=1, kind="stable")[:, :k]
+        return scores[best], ids[best]
+
+
+def _opened(folder: Path, alike: list[Segment], on_gpu: bool) -> _Search:
+    indexes = [segment.read(folder, each, mapped=True) for each in alike]
+    for index in indexes if alike[0].trained_on else ():
+        index.nprobe = lists.probes_for(sum(each.vectors for each in alike), index.nlist)
+    if on_gpu:
+        return partial(_on_card, list(map(gpu.copy_of, indexes)))
+    return partial(_in_shared_lists if len(indexes) > 1 else _in_each, indexes)
+
+
+def _in_each(indexes: list[Any], queries: Vectors, k: int) -> list[Found]:
+    return [index.search(queries, k) for index in indexes]
+
+
+def _on_card(indexes: list[Any], queries: Vectors, k: int) -> list[Found]:
+    with gpu.lock:
+        return _in_each(indexes, queries, k)
+
+
+def _in_shared_lists(indexes: list[Any], queries: Vectors, k: int) -> list[Found]:
+    """The nearest centres are found once for all the segments."""
+    products, nearest = indexes[0].quantizer.search(queries, indexes[0].nprobe)
+    return [index.search_preassigned(queries, k, nearest, products) for index in indexes]

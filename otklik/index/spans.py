@@ -8,6 +8,8 @@ from numpy.typing import NDArray
 
 Spans = list[tuple[int, int]]
 
+_RUN = 128  # ids
+
 
 def union(spans: Iterable[tuple[int, int]]) -> Spans:
     joined: Spans = []
@@ -29,6 +31,20 @@ def difference(spans: Spans, others: Spans) -> Spans:
             at += 1
         left.append((start, stop))
     return union(left)
+
+
+def intersection(spans: Spans, others: Spans) -> Spans:
+    return difference(spans, difference(spans, others))
+
+
+def sample(spans: Spans, share: float) -> Spans:
+    """About this share of the ids, in short runs from all over."""
+    stride, before, runs = max(_RUN, round(_RUN / share)), 0, []
+    for start, stop in spans:
+        firsts = range(start - before % stride, stop, stride)
+        runs += [(max(first, start), min(first + _RUN, stop)) for first in firsts]
+        before += stop - start
+    return union(runs)
 
 
 def size(spans: Spans) -> int:

@@ -64,15 +64,16 @@ class Model:
             shape = len(chosen), TURNS + count, -1
             numbers, typed = numbers.reshape(shape), styles(texts).reshape(shape)
             turns, replies = _unpadded(numbers[:, :TURNS]), _unpadded(numbers[:, TURNS:])
-            inputs = {"words": words, "contexts": turns, "candidates": replies}
-            [rows] = self._graphs.run("scores", **inputs, styles=typed, vectors=vectors[chosen])
+            [rows] = self._graphs.run(
+                "scores", words=words, contexts=turns, candidates=replies, styles=typed, vectors=vectors[chosen]
+            )
             scores |= {each: row[:, : len(candidates[each])] for each, row in zip(chosen, rows, strict=True)}
         return [scores[each] for each in range(len(contexts))]
 
     def encode_words(self, words: Sequence[str]) -> Vectors:
         """The vectors that the towers start from."""
         rows, numbers = self._graphs.look_up(list(map(tokens, words)))
-        vectors: Vectors = sum(rows[column, : self.card.shape["dimensions"]] for column in numbers.T)
+        vectors: Vectors = rows[numbers, : self.card.shape["dimensions"]].sum(1)
         return vectors
 
 

@@ -128,7 +128,10 @@ class Network(Architecture, Exportable):
     # Serving
 
     def entries(self) -> dict[str, tuple[str, dict[str, Tensor]]]:
-        words, contexts = {"words": torch.ones(17, self.shape.dimensions + 2)}, {"contexts": whole_numbers(5, TURNS, 13)}
+        words, contexts = (
+            {"words": torch.ones(17, self.shape.dimensions + 2)},
+            {"contexts": whole_numbers(5, TURNS, 13)},
+        )
         lines, candidates = {"lines": whole_numbers(7, 11)}, {"candidates": whole_numbers(5, 7, 11)}
         styles = torch.ones(5, TURNS + 7, STYLES, dtype=torch.uint8)
         rest = {"styles": styles, "vectors": torch.ones(5, self.shape.outputs)}
