@@ -52,23 +52,20 @@ def taught_reply(taught: Taught, conversation: Conversation, settings: FaqSettin
         offered = verdict(allowed(conversation.turns[-3]), strictness)[1]
         was_asked = wording(conversation.turns[-2]) == wording(_question(conversation, offered, contact))
         if was_asked and (len(offered) == 1 if choice < 0 else choice < len(offered)):
-            matches = [offered[choice]._replace(confidence=1.0, doubted=False)]
+            matches = [offered[choice]._replace(confidence=1.0, asked="")]
     kind, chosen = verdict(matches, strictness)
     for each in matches:
         dropped = "" if each in chosen else "poor match"
         conversation.considered.append(
             Candidate(each.topic.answer, each.topic.source, each.topic.questions[0], each.confidence, dropped)
         )
+    if not kind:
+        return None
+    topic, confidence = chosen[0].topic, chosen[0].confidence
     if kind == "taught":
-        return Reply(
-            chosen[0].topic.answer, f"taught:{chosen[0].topic.id}", chosen[0].confidence, chosen[0].topic.source, kind
-        )
-    if kind == "clarify":
-        text = _question(conversation, chosen, contact)
-        return Reply(
-            text, f"clarify:{crc32(text.encode()):08x}", chosen[0].confidence, "clarify", kind, _options(chosen)
-        )
-    return None
+        return Reply(topic.answer, f"taught:{topic.id}", confidence, topic.source, kind)
+    text = _question(conversation, chosen, contact)
+    return Reply(text, f"clarify:{crc32(text.encode()):08x}", confidence, "clarify", kind, _options(chosen))
 
 
 def follows_clarifying(conversation: Conversation) -> bool:
@@ -79,7 +76,9 @@ def follows_clarifying(conversation: Conversation) -> bool:
 def _choice(message: str) -> int | None:
     """The option that «2» or «второе» picks; -1 for a plain yes."""
     key = exact_key(message)
-    return _CHOICES[found[1]] if (found := _CHOICE.fullmatch(key)) else -1 if key in _YES else None
+    if found := _CHOICE.fullmatch(key):
+        return _CHOICES[found[1]]
+    return -1 if key in _YES else None
 
 
 def _options(matches: Sequence[Match]) -> tuple[str, ...]:

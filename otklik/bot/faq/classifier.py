@@ -88,21 +88,16 @@ class Classifier:
         return cls(letters, arrays["vectors"], arrays["topics"], arrays["blocks"], weights)
 
     def _kernel_within(self, start: int, stop: int) -> Vectors:
-        vectors = self.vectors[start:stop]
-        return _kernel(vectors @ vectors.T, self.letters.among(start, stop)) + RIDGE * np.eye(
-            stop - start, dtype=np.float32
-        )
+        vectors, ridge = self.vectors[start:stop], RIDGE * np.eye(stop - start, dtype=np.float32)
+        return _kernel(vectors @ vectors.T, self.letters.among(start, stop)) + ridge
 
     def _guesses(self, rows: slice, fits: Vectors, meaning: Vectors, spelling: Vectors) -> list[Guess]:
         topics = self.topics[rows]
         edges = [0, *(np.flatnonzero(topics[1:] != topics[:-1]) + 1).tolist(), len(topics)]
+        best = [(at, slice(edges[at], edges[at + 1])) for at in np.argsort(-fits)[:RIVALS].tolist()]
         return [
-            Guess(
-                int(topics[edges[at]]),
-                float(fits[at]),
-                *(float(each[edges[at] : edges[at + 1]].max()) for each in (meaning, spelling)),
-            )
-            for at in np.argsort(-fits)[:RIVALS].tolist()
+            Guess(int(topics[own.start]), float(fits[at]), float(meaning[own].max()), float(spelling[own].max()))
+            for at, own in best
         ]
 
 
@@ -111,10 +106,8 @@ def encode(texts: Sequence[str], encoder: str, own: Vectors | None = None) -> Ve
     own = meanings(texts).vectors if own is None else own
     if not encoder:
         return own
-    shares = (1 - TRANSFORMER_SHARE, TRANSFORMER_SHARE)
-    return np.hstack(
-        [share**0.5 * each for share, each in zip(shares, (own, transformer_encoder(encoder)(texts)), strict=True)]
-    )
+    theirs = transformer_encoder(encoder)(texts)
+    return np.hstack([(1 - TRANSFORMER_SHARE) ** 0.5 * own, TRANSFORMER_SHARE**0.5 * theirs])
 
 
 def _kernel(meaning: Vectors, spelling: Vectors) -> Vectors:

@@ -3,6 +3,7 @@ whole, yet nothing there answers to «Казань».
 """
 
 import math
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -30,19 +31,32 @@ class Covered(NamedTuple):
 
 @lru_cache(maxsize=1024)
 def bag(*texts: str) -> Bag:
-    words = list(dict.fromkeys(word for text in texts for word in mended_tokens(text) if word.isalnum()))[
-        :_MOST_WORDS
-    ] or ["?"]
-    known = {word: vector for word in words if (vector := _vectors.get(word)) is not None}
-    if new := [word for word in words if word not in known]:
-        known.update(zip(new, meanings(new).vectors, strict=True))
-        if len(_vectors) > _KEPT:
-            _vectors.clear()
-        _vectors.update(known)
+    words = _words(*texts)
     weights = np.array([math.log(2 + rank(word) / 30) for word in words], np.float32)
-    return Bag(np.array([known[word] for word in words]), weights / weights.sum())
+    return Bag(np.array(_word_vectors(words)), weights / weights.sum())
+
+
+def encode_ahead(groups: Iterable[Sequence[str]]) -> None:
+    """For the bags of these groups of texts. One call of the encoder for all of them is quicker than one for each."""
+    _word_vectors([word for texts in groups for word in _words(*texts)])
 
 
 def covered(text: Bag, by: Bag) -> Covered:
     lost = text.weights * (1 - (text.vectors @ by.vectors.T).max(1))
     return Covered(1 - float(lost.sum()), float(lost.max()))
+
+
+@lru_cache(maxsize=1024)
+def _words(*texts: str) -> list[str]:
+    words = dict.fromkeys(word for text in texts for word in mended_tokens(text) if word.isalnum())
+    return list(words)[:_MOST_WORDS] or ["?"]
+
+
+def _word_vectors(words: list[str]) -> list[Vectors]:
+    known = {word: vector for word in words if (vector := _vectors.get(word)) is not None}
+    if new := [word for word in dict.fromkeys(words) if word not in known]:
+        known.update(zip(new, meanings(new).vectors, strict=True))
+        if len(_vectors) > _KEPT:
+            _vectors.clear()
+        _vectors.update(known)
+    return [known[word] for word in words]

@@ -39,8 +39,9 @@ class Letters:
         at = np.minimum(np.searchsorted(self.pieces, wanted), len(self.pieces) - 1)
         spread = (self.starts[at + 1] - self.starts[at]) * (self.pieces[at] == wanted)
         squares = _squared_rarity(spread, count)
-        postings = np.arange(spread.sum()) + (self.starts[at] - spread.cumsum() + spread).repeat(spread)
-        shared = np.bincount(self.texts[postings], squares.repeat(spread), count)
+        runs = zip(self.starts[at].tolist(), spread.tolist(), strict=True)
+        holders = np.concatenate([self.texts[start : start + length] for start, length in runs])
+        shared = np.bincount(holders, squares.repeat(spread), count)
         cosines: Vectors = (shared / (self.lengths * np.sqrt(squares.sum() + 1e-9))).astype(np.float32)
         return cosines
 
@@ -51,10 +52,9 @@ class Letters:
         pieces = np.searchsorted(self.starts, inside, side="right") - 1
         shared = np.bincount(pieces)[pieces] > 1
         used, columns = np.unique(pieces[shared], return_inverse=True)
+        rarity = np.sqrt(_squared_rarity(spread[used], len(self.lengths)))
         matrix = np.zeros((stop - start, len(used)), np.float32)
-        matrix[self.texts[inside[shared]] - start, columns] = np.sqrt(_squared_rarity(spread[used], len(self.lengths)))[
-            columns
-        ]
+        matrix[self.texts[inside[shared]] - start, columns] = rarity[columns]
         matrix /= self.lengths[start:stop, None]
         cosines = matrix @ matrix.T
         np.fill_diagonal(cosines, 1)
@@ -68,9 +68,8 @@ def _squared_rarity(spread: Ids, texts: int) -> NDArray[np.float64]:
 
 def _pieces(text: str) -> NDArray[np.uint32]:
     found = tokens(text)
-    return np.unique(
-        np.frombuffer(b"".join(map(_of_word, list(filter(str.isalnum, found)) or found or [""])), np.uint32)
-    )
+    words = list(filter(str.isalnum, found)) or found or [""]
+    return np.unique(np.frombuffer(b"".join(map(_of_word, words)), np.uint32))
 
 
 @lru_cache(maxsize=1 << 16)

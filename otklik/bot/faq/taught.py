@@ -4,6 +4,7 @@ import hashlib
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple, Self
 
@@ -15,6 +16,7 @@ from sqlalchemy import Engine
 from otklik.bot.faq import classifier
 from otklik.bot.faq.classifier import Classifier, Guess
 from otklik.bot.faq.confidence import confidence, signs
+from otklik.bot.faq.coverage import encode_ahead
 from otklik.bot.faq.particulars import differs_in_particulars
 from otklik.bot.faq.topics import Topic, in_force
 from otklik.bot.understanding import Clause, understand
@@ -33,7 +35,12 @@ class Match(NamedTuple):
     topic: Topic
     confidence: float
     guess: Guess
-    doubted: bool = False  # it may be offered, but not simply answered
+    asked: str = ""  # the text whose particulars are still to be checked, if any
+
+    @property
+    def doubted(self) -> bool:
+        """It may be offered, but not simply answered. The check is slow, and most matches never need it."""
+        return bool(self.asked) and differs_in_particulars(self.asked, self.topic.questions, self.topic.answer)
 
 
 class Taught:
@@ -56,18 +63,16 @@ class Taught:
         for text in (message, *(part.text for part in parts)):
             if (number := self._exact.get(exact_key(text))) is not None:
                 return [Match(self.topics[number], 1.0, Guess(number, 1, 1, 1))]
-        asked, (best, *others) = max(
-            ((part, self._matches(part)) for part in parts), key=lambda each: each[1][0].confidence
-        )
-        return [
-            best._replace(doubted=differs_in_particulars(asked.text, best.topic.questions, best.topic.answer)),
-            *others,
-        ]
+        found = {part: self.judged(self.guesses(part), part) for part in parts}
+        asked = max(found, key=lambda part: found[part][0].confidence)
+        best, *others = found[asked]
+        return [best._replace(asked=asked.text), *others]
 
     def guesses(self, asked: Clause) -> list[Guess]:
         return self.classifier.guess(asked.text, classifier.encode([asked.text], self._encoder, asked.vector[None])[0])
 
     def signs(self, guesses: list[Guess], asked: Clause) -> list[dict[str, float]]:
+        encode_ahead([[asked.text], *(self.texts[each.topic] for each in guesses)])
         rivals = [max((other.fit for other in guesses if other is not each), default=0) for each in guesses]
         return [signs(each, rival, asked, self.texts[each.topic]) for each, rival in zip(guesses, rivals, strict=True)]
 
@@ -96,10 +101,8 @@ class Taught:
                     told.add(pair)
                     yield topic, question, other
 
-    def _matches(self, asked: Clause) -> list[Match]:
-        return self.judged(self.guesses(asked), asked)
 
-
+@lru_cache(maxsize=64)  # it is asked again when no topic fits
 def questions_in(message: str) -> list[Clause]:
     """The message without its greetings and thanks, and its last question if it says more than that."""
     [whole] = understand([message])
