@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from otklik.bot.faq.entries import Entry
 
 MOST_WARNINGS = 20  # of a kind that loses nothing
+LOSSES = ("edit_replaced", "questions_lost")  # these are always shown
 SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".xls", ".yaml", ".yml")
 NOTICES = {
     "edit_kept": "your edit of «{0}» is kept, though the file doesn't have it",
@@ -62,8 +63,8 @@ def teach(given: tuple[str, ...], fill_down: bool, only: bool) -> None:
         for name, found in files.items():
             notices += teaching.teach_file(engine, origin(name), found, only)
         topics, more = review(home, engine, entries)
-    losses = [each for each in notices if each.kind in ("edit_replaced", "questions_lost")]
-    others = [each for each in notices + more if each.kind not in ("edit_replaced", "questions_lost")]
+    losses = [each for each in notices if each.kind in LOSSES]
+    others = [each for each in notices + more if each.kind not in LOSSES]
     for kind, texts in losses + others[:MOST_WARNINGS]:
         remark(f"Warning: {NOTICES[kind].format(*texts, all='; '.join(texts))}")
     if len(others) > MOST_WARNINGS:
@@ -79,15 +80,11 @@ def _names_a_file(text: str) -> bool:
 def _read(path: Path, fill_down: bool) -> list["Entry"]:
     from otklik.bot.faq.files import read_faq
     from otklik.errors import BadFile
-
-    try:
-        return read_faq(path.name, io.BytesIO(_whole(path)), fill_down, lambda note: remark(f"Note: {path}: {note}"))
-    except BadFile as error:
-        raise click.ClickException(f"{path}: {error}. Nothing was changed.") from None
-
-
-def _whole(path: Path) -> bytes:
     from otklik.files import read_whole
 
-    with path.open("rb") as file:
-        return read_whole(file)
+    try:
+        with path.open("rb") as file:
+            whole = io.BytesIO(read_whole(file))  # a pipe can't be read twice
+        return read_faq(path.name, whole, fill_down, lambda note: remark(f"Note: {path}: {note}"))
+    except BadFile as error:
+        raise click.ClickException(f"{path}: {error}. Nothing was changed.") from None

@@ -90,7 +90,6 @@ def clashes(new: list[Topic], others: list[Topic]) -> Iterator[Notice]:
             if (earlier := asked.get(key := exact_key(text))) and earlier.answer != topic.answer:
                 yield Notice("twice", (text, earlier.place, topic.place))
             asked[key] = topic
-        topic.teaching = 0  # so that it is stored as the latest, even if it is as it was
     for topic in others:
         for text in topic.questions if topic.answer else ():
             if (winner := asked.get(exact_key(text))) and winner.answer != topic.answer:

@@ -22,14 +22,17 @@ def teach_file(engine: Engine, origin: str, entries: Iterable[Entry], only: bool
     for place, questions, answer in entries:
         fresh.setdefault(answer, Topic(answer, [], origin, place, answer)).questions += questions
     for topic in fresh.values():
-        topic.questions, topic.file_questions = distinct(topic.questions), distinct(topic.questions)
-    new = list(fresh.values())
+        topic.questions = distinct(topic.questions)
+        topic.file_questions = list(topic.questions)
+    new = list(fresh.values())  # their `teaching` is 0, so even an unchanged one is stored as the latest
     with editing(engine) as every:
+        if only:
+            every.clear()
         same = {each for each in {topic.origin for topic in every} if _is_same_file(each, origin)}
         old, others = ([topic for topic in every if (topic.origin in same) == wanted] for wanted in (True, False))
-        notices = [] if only else list(carry_edits(old, new, others))
-        every[:] = new if only else others + new
-        return notices + list(clashes(new, [] if only else others))
+        notices = list(carry_edits(old, new, others))
+        every[:] = others + new
+        return notices + list(clashes(new, others))
 
 
 def teach_one(engine: Engine, taught: Entry, existing: bool = False) -> None:
@@ -61,11 +64,14 @@ def forget_taught(engine: Engine, name: str) -> int:
         paths = {topic.origin for topic in every if topic.origin and name in (topic.file, topic.origin)}
         if len(paths) > 1:
             raise OtklikError(f"several taught files are called {name!r}; give one's path: {', '.join(sorted(paths))}")
-        asked = [each for each in every if each.answer and exact_key(name) in map(exact_key, each.questions)]
-        gone = [each for each in every if each.origin in paths] or asked
+        if paths:
+            gone = [each for each in every if each.origin in paths]
+        else:
+            key = exact_key(name)
+            gone = [each for each in every if each.answer and key in map(exact_key, each.questions)]
         for topic in gone:
-            topic.answer, topic.origin = "", "" if paths else topic.origin
-        every[:] = [topic for topic in every if topic.answer or topic.origin]
+            topic.answer = ""  # while its file stays, it is remembered as deleted
+        every[:] = [topic for topic in every if topic.answer or (topic.origin and topic.origin not in paths)]
         return len(gone)
 
 
