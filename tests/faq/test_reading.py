@@ -76,6 +76,14 @@ def test_a_workbook_with_a_title_merged_cells_and_notes():
     assert notes == ["sheet Лист2 is skipped; to teach it, name two columns Вопрос and Ответ"]
 
 
+def test_a_formula_that_was_never_calculated_is_named_as_the_cause():
+    with pytest.raises(BadFile, match=r"row 2: .* has no answer; some formulas have no saved value"):
+        read(workbook([["Вопрос", "Ответ"], ["Где вы?", '="Тут"']]), "faq.xlsx")
+    aside = workbook([["Вопрос", "Ответ", "Длина"], ["Где вы?", "Тут", "=LEN(B2)"]])
+    assert read(aside, "faq.xlsx", notes=(notes := [])) == [("Где вы?", "Тут")]
+    assert "formulas have no saved value" in notes[0]
+
+
 @pytest.mark.parametrize(
     "content",
     [
@@ -121,6 +129,7 @@ BAD_FILES = [
     ("a.xls", b"\xd0\xcf\x11\xe0 old", "save it as .xlsx"),
     ("a.yaml", "- question: А?\n  answer: Б\n- question: Где?", "line 3: the question «Где\\?» has no answer"),
     ("a.yaml", "- question: [", "broken YAML"),
+    ("a.yaml", "Где?: Тут\nКод?: *100", "line 2: put text that starts with"),
     ("a.yaml", "[" * 1000, "nested over"),
 ]
 

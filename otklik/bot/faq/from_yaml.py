@@ -11,12 +11,14 @@ from otklik.tables import MOST_ROWS
 
 
 def yaml_entries(text: str) -> Iterator[Entry]:
+    # The events are gone through first, because building the tree has no limit on its size or depth.
     if sum(1 for _ in yaml_events(text)) > 10 * MOST_ROWS:
         raise BadFile(f"it has more than {MOST_ROWS:,} entries")
     try:
         documents = list(yaml.compose_all(text, YAML_LOADER))
-    except yaml.YAMLError as error:
-        raise BadFile(f"broken YAML: {' '.join(str(error).split())}") from None
+    except yaml.composer.ComposerError as error:  # all that is left to go wrong is an alias or an anchor
+        place = f"line {error.problem_mark.line + 1}: " if error.problem_mark else ""
+        raise BadFile(f"{place}put text that starts with * or & in quotation marks") from None
     seen: set[int] = set()
     for document in documents:
         yield from _entries(document, seen)
