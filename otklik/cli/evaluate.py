@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from statistics import fmean
 from typing import TYPE_CHECKING
 
 import click
@@ -63,25 +62,17 @@ def ranking(
     Each context is scored against the replies of its block of 100 lines; a tie among n counts 1/n, and lines after the
     last whole block are left out. Each baseline gets the better of one and three context turns.
     """
-    from otklik.bot.measuring.report import system_rows
+    from otklik.bot.measuring.rows import mean_ratio, ratio_rows, system_rows
 
     sets, model = _sets(files, bases), _model(folder)
     results = _compare(model, sets, encoders, quick)
-    ratios = [result.ratio for result in results.values() if result.ratio is not None]
-    mean_ratio = fmean(ratios) if ratios else None
     if as_json:
-        print_json({"model": model.card.id, "sets": results, "mean_ratio": mean_ratio})
+        print_json({"model": model.card.id, "sets": results, "mean_ratio": mean_ratio(results)})
         return
     for name, each in results.items():
         click.echo(name)
         _show(system_rows(each.systems))
-    rows: list[tuple[object, ...]] = [
-        (name, each.examples, f"{each.model:.1f}", f"{each.bm25:.1f}", _ratio(each.ratio))
-        for name, each in results.items()
-    ]
-    table(
-        ["Set", "Pairs", "Model", "BM25", "Ratio"], rows + [("Mean", "", "", "", _ratio(mean_ratio))] * (len(rows) > 1)
-    )
+    _show(ratio_rows(results), last=True)
 
 
 @evaluate.command("bot")
@@ -93,7 +84,7 @@ def whole_bot(files: tuple[Path, ...], bases: tuple[str, ...], as_json: bool) ->
     """Echoes, repeats, fallbacks and variety of the bot's replies, and the model's bias. Nothing is stored."""
     from otklik.bot.measuring.bias import bias
     from otklik.bot.measuring.conduct import conduct
-    from otklik.bot.measuring.report import bias_rows, conduct_rows
+    from otklik.bot.measuring.rows import bias_rows, conduct_rows
 
     sets = _sets(files, bases, fewest=1)
     with opened_bot(bases) as bot:
@@ -156,25 +147,14 @@ def sheet(files: tuple[Path, ...], bases: tuple[str, ...], out: Path, count: int
 @home_option
 def judged(filled: Path, key: Path | None, judge: str, as_json: bool) -> None:
     """Score a sheet that a judge has filled in."""
-    from otklik.bot.measuring.report import interval
+    from otklik.bot.measuring.rows import verdict_rows
     from otklik.bot.measuring.sheet import key_of, score_sheet
 
     verdicts = score_sheet(filled, key or key_of(filled))
     if as_json:
         print_json({"labels": f"{judge}-labelled", "systems": verdicts})
-        return
-    rows = [
-        (
-            name,
-            each.replies,
-            interval(each.sensible),
-            interval(each.specific),
-            f"{each.fallback:.1f}",
-            f"{each.commonest_reply:.1f}",
-        )
-        for name, each in verdicts.items()
-    ]
-    table([f"Per cent, {judge}-labelled", "Replies", "Sensible", "Specific", "Fallback", "Commonest reply"], rows)
+    else:
+        _show(verdict_rows(verdicts, judge), last=True)
 
 
 @evaluate.command()
@@ -189,6 +169,7 @@ def faq(tests: Path | None, as_json: bool) -> None:
     """
     from otklik.bot.faq.taught import Taught
     from otklik.bot.measuring import faq
+    from otklik.bot.measuring.rows import faq_tables, mistake_rows
 
     table_rows = faq.read_tests(tests) if tests else None
     with opened_bot() as bot:
@@ -199,17 +180,10 @@ def faq(tests: Path | None, as_json: bool) -> None:
     if as_json:
         print_json(found)
         return
-    known = {"right": found.right, "wrong": found.wrong, "asked to clarify": found.clarified, "refused": found.refused}
-    unknown = {"answered wrongly": found.untaught_answered, "asked to clarify": found.untaught_clarified}
-    unknown |= {"small talk": found.untaught_small_talk, "refused": found.untaught_refused}
-    for title, count, shares in (
-        ("Questions with a taught answer", found.questions, known | {"top-1, with no cut-off or guard": found.top_1}),
-        ("Messages without one", found.untaught_questions, unknown),
-    ):
-        if count:
-            _show([(f"{title}: {count:,}", "%"), *((name, f"{share:.1f}") for name, share in shares.items())])
-    if mistakes := faq.mistake_rows(found)[:20]:
-        table(["First mistakes", "Expected", "Got"], mistakes)
+    for rows in faq_tables(found):
+        _show(rows)
+    if found.mistakes:
+        _show(mistake_rows(found), last=True)
 
 
 def _sets(files: Sequence[Path], bases: Sequence[str], fewest: int = 100) -> dict[str, list["Example"]]:
@@ -233,7 +207,7 @@ def _model(folder: Path | None) -> "Model":
 def _compare(
     model: "Model", sets: dict[str, list["Example"]], encoders: Sequence[str], quick: bool
 ) -> dict[str, "Comparison"]:
-    from otklik.bot.measuring.report import overlap_warning
+    from otklik.bot.measuring.rows import overlap_warning
     from otklik.ranker.comparison import compare
 
     results: dict[str, Comparison] = {}
@@ -246,10 +220,7 @@ def _compare(
     return results
 
 
-def _show(rows: Sequence[Sequence[str]]) -> None:
+def _show(rows: Sequence[Sequence[str]], last: bool = False) -> None:
     table(rows[0], rows[1:])
-    click.echo()
-
-
-def _ratio(ratio: float | None) -> str:
-    return "-" if ratio is None else f"{ratio:.2f}"
+    if not last:
+        click.echo()

@@ -8,7 +8,6 @@ from msgspec import Struct
 
 from otklik.bot.bot import Bot
 from otklik.bot.faq.answering import verdict
-from otklik.bot.faq.entries import excerpt
 from otklik.bot.faq.from_table import cells_of, layouts
 from otklik.bot.faq.taught import Taught
 from otklik.bot.understanding import understand
@@ -76,38 +75,22 @@ def faq_figures(outcomes: Iterable[Outcome]) -> FaqFigures:
     outcomes = list(outcomes)
     known, unknown = ([each for each in outcomes if bool(each.expected) == wanted] for wanted in (True, False))
     kinds, others = Counter(each.kind for each in known), Counter(each.kind for each in unknown)
-    right, top = (
-        sum(each.given == each.expected for each in known),
-        sum(each.likeliest == each.expected for each in known),
-    )
-    refused = len(known) - kinds["taught"] - kinds["clarify"]
-    of_known = [
-        100 * count / max(1, len(known)) for count in (top, right, kinds["taught"] - right, kinds["clarify"], refused)
-    ]
-    counts = others["taught"], others["clarify"], others["small_talk"], others["fallback"] + others["guarded"]
-    answered, clarified, chatted, declined = (100 * count / max(1, len(unknown)) for count in counts)
-    top_1, rightly, wrongly, asked_back, not_at_all = of_known
-    mistakes = [each for each in outcomes if each.given != each.expected]
+    right = sum(each.given == each.expected for each in known)
+
+    def share(count: int, of: list[Outcome]) -> float:
+        return 100 * count / max(1, len(of))
+
     return FaqFigures(
-        len(known),
-        top_1,
-        rightly,
-        wrongly,
-        asked_back,
-        not_at_all,
-        len(unknown),
-        answered,
-        clarified,
-        chatted,
-        declined,
-        mistakes,
+        questions=len(known),
+        top_1=share(sum(each.likeliest == each.expected for each in known), known),
+        right=share(right, known),
+        wrong=share(kinds["taught"] - right, known),
+        clarified=share(kinds["clarify"], known),
+        refused=share(len(known) - kinds["taught"] - kinds["clarify"], known),
+        untaught_questions=len(unknown),
+        untaught_answered=share(others["taught"], unknown),
+        untaught_clarified=share(others["clarify"], unknown),
+        untaught_small_talk=share(others["small_talk"], unknown),
+        untaught_refused=share(others["fallback"] + others["guarded"], unknown),
+        mistakes=[each for each in outcomes if each.given != each.expected],
     )
-
-
-def mistake_rows(figures: FaqFigures) -> list[tuple[str, ...]]:
-    """Wrong answers first."""
-    mistakes = sorted(figures.mistakes, key=lambda each: not each.given)
-    return [
-        (excerpt(each.question, 50), excerpt(each.expected, 30) or "-", excerpt(each.given, 30) or each.kind)
-        for each in mistakes
-    ]

@@ -3,14 +3,12 @@
 from collections.abc import Iterable, Sequence
 from html import escape
 
-import msgspec
-
 from otklik.bot.measuring.bias import Shift
 from otklik.bot.measuring.conduct import Conduct
+from otklik.bot.measuring.rows import bias_rows, conduct_rows, interval, overlap_warning, system_rows
 from otklik.ranker.comparison import Comparison
-from otklik.ranker.evaluation import Estimate, Figures
+from otklik.ranker.evaluation import Figures
 
-OVERLAP_WARNING = 2.0  # per cent of a set's pairs
 COLOURS = ("#4f46e5", "#0891b2", "#7c3aed", "#db2777", "#d97706", "#16a34a", "#57534e", "#dc2626")
 STYLE = """
 body { font: 15px/1.5 system-ui, sans-serif; max-width: 62rem; margin: 2rem auto; padding: 0 1rem; color: #1c1917 }
@@ -19,42 +17,6 @@ th { text-align: left } td { vertical-align: top; white-space: pre-line; overflo
 svg { width: 30rem; max-width: 100%; font-size: 12px } h2 { margin-top: 2.5rem } summary { cursor: pointer }
 .warning { background: #fef3c7; padding: .6rem 1rem; border-radius: .4rem }
 """
-
-
-def interval(estimate: Estimate) -> str:
-    return f"{estimate.value:.1f} ({estimate.low:.1f} to {estimate.high:.1f})"
-
-
-def system_rows(systems: dict[str, Figures]) -> list[tuple[str, ...]]:
-    rows = [
-        (name, *map(interval, (each.recall_at_1, each.recall_at_5, each.recall_at_10, each.mrr)))
-        for name, each in systems.items()
-    ]
-    return [("System", "Recall at 1", "at 5", "at 10", "MRR"), *rows]
-
-
-def conduct_rows(sets: dict[str, Conduct]) -> list[tuple[str, ...]]:
-    rates = [msgspec.structs.asdict(each) for each in sets.values()]
-    rows = [(name.replace("_", " ").capitalize(), *(f"{each[name]:.1f}" for each in rates)) for name in rates[0]]
-    return [("Per cent", *sets), *rows]
-
-
-def bias_rows(shifts: dict[str, Shift]) -> list[tuple[str, ...]]:
-    def extreme(shift: Shift, sign: int) -> str:
-        word = max(shift.lean, key=lambda word: sign * shift.lean[word])
-        return f"{word} {shift.lean[word]:+.2f}"
-
-    rows = [
-        (group, f"{each.mean_shift:.2f}", f"{each.spread_of_replies:.2f}", extreme(each, 1), extreme(each, -1))
-        for group, each in shifts.items()
-    ]
-    return [("Swapped word", "Mean shift, logits", "Spread of replies", "Kindest to", "Least kind to"), *rows]
-
-
-def overlap_warning(name: str, comparison: Comparison) -> str:
-    if comparison.seen_in_training < OVERLAP_WARNING:
-        return ""
-    return f"The model was trained on about {comparison.seen_in_training:.0f}% of {name}, which flatters it."
 
 
 def report(model: str, rankings: dict[str, Comparison], conduct: dict[str, Conduct], shifts: dict[str, Shift]) -> str:
