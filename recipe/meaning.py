@@ -38,10 +38,8 @@ class Lesson(nn.Module):
         super().__init__()
         self.network, self.to_teacher = network, nn.Linear(SHAPE["dimensions"], TEACHER_DIMENSIONS, bias=False)
         self.teacher = main_components(teacher, torch.ones(len(teacher)), TEACHER_DIMENSIONS)
-        row = {
-            each: number
-            for number, each in enumerate(dict.fromkeys([*text.taught(), *text.ordinary, *dict(text.joined)]))
-        }
+        distinct = dict.fromkeys([*text.taught(), *text.ordinary, *dict(text.joined)])
+        row = {each: number for number, each in enumerate(distinct)}
         random, groups = Random(0), text.situations + text.paraphrases
         self.texts = featurise([*row, *(noisy(each, random) for _ in range(VARIANTS - 1) for each in row)])
         self.count, self.situations = len(row), len(text.situations)
@@ -136,16 +134,14 @@ class Lesson(nn.Module):
 def train(text: MeaningText, teacher: Tensor, navec: WordVectors, progress: Progress) -> Lesson:
     torch.manual_seed(0)
     random, lesson = np.random.default_rng(0), Lesson(text, teacher, MeaningNetwork(**SHAPE))
-    subwords, counts = (
-        lesson.network.subwords,
-        np.bincount(lesson.texts.parts[lesson.texts.words, FORM] % (1 << 22), minlength=1 << 22),
-    )
+    subwords = lesson.network.subwords
+    counts = np.bincount(lesson.texts.parts[lesson.texts.words, FORM] % (1 << 22), minlength=1 << 22)
     subwords.table.copy_(fitted_table(SHAPE["buckets"], SHAPE["dimensions"], navec, counts))
     optimiser = torch.optim.AdamW(lesson.parameters(), fused=True)
     for step in range(STEPS):
         pace = min((step + 1) / 50, 1 - step / STEPS)
-        with mixed_precision(torch.device("cpu")):
-            if step % CENTRES_EVERY == 0 or step in (25, 50, 100):
+        if step % CENTRES_EVERY == 0 or step in (25, 50, 100):
+            with mixed_precision(torch.device("cpu")):
                 lesson.find_centres()
         with mixed_precision(torch.device("cpu")):
             loss = lesson(random)

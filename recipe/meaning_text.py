@@ -10,6 +10,7 @@ from random import Random
 from sqlalchemy import Engine
 
 from otklik.bot.situations import Situation, situations
+from otklik.corpus_tools.morphology import PERSONAL
 from otklik.ranker.features import exact_key
 from otklik.ranker.initial_weights import WordVectors
 from otklik.ranker.meaning import RISKS
@@ -96,6 +97,6 @@ def _common_lemmas(navec: WordVectors) -> list[str]:
     analyzer, counts = load_analyzer(), Counter[str]()
     for row in navec.counts.argsort()[::-1][:150_000]:
         word, tag, lemma, *_ = analyzer.parse(navec.words[row])[0]
-        if analyzer.word_is_known(word) and tag.grammemes.isdisjoint({"Name", "Surn", "Patr"}):
+        if analyzer.word_is_known(word) and tag.grammemes.isdisjoint(PERSONAL):
             counts[lemma] += int(navec.counts[row])
     return [lemma for lemma, _ in counts.most_common(LEMMAS)]

@@ -25,14 +25,8 @@ from recipe import corpus
 from recipe.navec_vectors import navec_vectors
 
 STEPS = 1500
-BATCH = {
-    "toxic": 64,
-    "swearing": 12,
-    "clean": 64,
-    "chat": 64,
-    "found": 128,
-    "words": 48,
-}  # lines of each kind in a step
+# Lines of each kind in a step.
+BATCH = {"toxic": 64, "swearing": 12, "clean": 64, "chat": 64, "found": 128, "words": 48}
 HELD_OUT = 10  # one line in so many
 
 

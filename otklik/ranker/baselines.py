@@ -23,12 +23,8 @@ def stems(text: str) -> Counter[str]:
 
 def bm25_weight(count: int, length: float, spread: int, documents: int) -> float:
     """Of a term in a document whose length is given as a share of the mean."""
-    return (
-        math.log(1 + (documents - spread + 0.5) / (spread + 0.5))
-        * count
-        * (K1 + 1)
-        / (count + K1 * (1 - B + B * length))
-    )
+    rarity = math.log(1 + (documents - spread + 0.5) / (spread + 0.5))
+    return rarity * count * (K1 + 1) / (count + K1 * (1 - B + B * length))
 
 
 def bm25(replies: Sequence[str]) -> Scorer:

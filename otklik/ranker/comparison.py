@@ -5,6 +5,8 @@ from random import Random
 
 import numpy as np
 from msgspec import Struct
+from numpy.typing import NDArray
+from safetensors import safe_open
 
 from otklik.ranker import baselines
 from otklik.ranker.evaluation import (
@@ -17,11 +19,12 @@ from otklik.ranker.evaluation import (
     rank_chances,
     rivals,
     score_all,
+    top_1,
     whole_blocks,
 )
 from otklik.ranker.features import TURNS
 from otklik.ranker.model import Model
-from otklik.ranker.model_folder import read_weights
+from otklik.ranker.model_folder import WEIGHTS
 from otklik.ranker.seen import share_seen
 from otklik.ranker.typos import with_typos
 
@@ -70,12 +73,12 @@ def compare(model: Model, given: Sequence[Example], encoders: Sequence[str] = ()
     contexts = [" ".join(example.context[-turns:]) for example in examples for turns in (1, TURNS)]
     scorers |= {name: baselines.sentence_transformer(name, replies + contexts) for name in encoders}
     by_turns = {name: [score_all(scorer, examples, turns) for turns in (1, TURNS)] for name, scorer in scorers.items()}
-    scores |= {name: max(both, key=_accuracy) for name, both in by_turns.items()}
+    scores |= {name: max(both, key=top_1) for name, both in by_turns.items()}
 
-    own, best = _accuracy(scores[MODEL]), _accuracy(scores[BM25])
-    one, three = map(_accuracy, by_turns[BM25])
+    own, best = top_1(scores[MODEL]), top_1(scores[BM25])
+    one, three = map(top_1, by_turns[BM25])
     gain = estimate(rank_chances(scores[MODEL])[:, 0] - rank_chances(scores[TOWERS])[:, 0])
-    seen = share_seen(read_weights(model.folder)["seen"], ([each.context[-1], each.reply] for each in examples))
+    seen = share_seen(_trained_on(model), ([each.context[-1], each.reply] for each in examples))
     systems = {name: figures(each) for name, each in scores.items()}
     ratio = own / best if best else None
     return Comparison(
@@ -83,8 +86,9 @@ def compare(model: Model, given: Sequence[Example], encoders: Sequence[str] = ()
     )
 
 
-def _accuracy(scores: Scores) -> float:
-    return float(100 * rank_chances(scores)[:, 0].mean())
+def _trained_on(model: Model) -> NDArray[np.int32]:
+    with safe_open(model.folder / WEIGHTS, "numpy") as weights:
+        return np.asarray(weights.get_tensor("seen"))
 
 
 def _worst(scores: Scores, examples: Sequence[Example]) -> list[Mistake]:

@@ -70,8 +70,12 @@ def score_all(scorer: Scorer, examples: Sequence[Example], turns: int = TURNS) -
 
 
 def accuracy(scorer: Scorer, examples: Sequence[Example], turns: int = TURNS) -> float:
+    return top_1(score_all(scorer, examples, turns))
+
+
+def top_1(scores: Scores) -> float:
     """How often, in per cent, the true reply scores highest. A tie among n counts 1/n."""
-    return float(100 * rank_chances(score_all(scorer, examples, turns))[:, 0].mean())
+    return float(100 * rank_chances(scores)[:, 0].mean())
 
 
 def rank_chances(scores: Scores) -> NDArray[np.float64]:

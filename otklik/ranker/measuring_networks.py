@@ -8,7 +8,7 @@ import numpy as np
 import torch
 
 from otklik.ranker.architecture import Architecture, Tensors
-from otklik.ranker.evaluation import BLOCK, Example, rank_chances, whole_blocks
+from otklik.ranker.evaluation import BLOCK, Example, top_1, whole_blocks
 from otklik.ranker.shard import batches_of
 from otklik.ranker.trainer import mixed_precision
 
@@ -28,4 +28,4 @@ def measure(network: Architecture, examples: Sequence[Example]) -> Measured:
     seconds = time.perf_counter() - start
     scores = np.array([np.roll(row, -own) for block in blocks for own, row in enumerate(block)])
     parameters = sum(each.numel() for each in network.parameters())
-    return Measured(float(100 * rank_chances(scores)[:, 0].mean()), parameters, 1000 * seconds / len(scores))
+    return Measured(top_1(scores), parameters, 1000 * seconds / len(scores))

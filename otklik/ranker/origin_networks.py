@@ -35,10 +35,9 @@ class _Judge(Architecture):
 
     def forward(self, batch: Tensors, stage: Stage) -> Tensor:
         contexts, replies = self._represented(batch)
-        own = torch.arange(len(replies), device=replies.device)[:, None]
-        others = (own + torch.randint(1, max(2, len(replies)), (len(replies), RIVALS), device=own.device)) % len(
-            replies
-        )
+        count = len(replies)
+        own = torch.arange(count, device=replies.device)[:, None]
+        others = (own + torch.randint(1, max(2, count), (count, RIVALS), device=own.device)) % count
         logits = self.judge(contexts[:, None], replies[torch.cat([own, others], 1)])
         return F.cross_entropy(logits[..., 0].float(), 0 * own[:, 0])
 
