@@ -1,6 +1,7 @@
 """Reading users' text files and writing our own without leaving half of one behind."""
 
 import codecs
+import glob
 import io
 import os
 from collections.abc import Iterator
@@ -97,8 +98,10 @@ def yaml_events(text: str) -> Iterator[tuple[int, yaml.Event]]:
 
 @contextmanager
 def replacing(path: Path) -> Iterator[IO[bytes]]:
-    """Write a file that takes the place of `path` only when it is complete and on disk."""
+    """Write a file that takes the place of `path` only when it is complete and on disk. One writer at a time."""
     path.parent.mkdir(parents=True, exist_ok=True)
+    for left_by_a_kill in path.parent.glob(f"{glob.escape(path.name)}.[0-9]*.part"):
+        left_by_a_kill.unlink(missing_ok=True)
     draft = path.with_name(f"{path.name}.{os.getpid()}.part")
     try:
         with draft.open("wb") as file:

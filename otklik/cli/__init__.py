@@ -10,7 +10,7 @@ import click
 from otklik.cli import bases, chat, evaluate, mine, models, running, serve, status, teach, train
 from otklik.cli.display import remark
 from otklik.cli.options import home_option
-from otklik.errors import OtklikError
+from otklik.errors import OtklikError, is_disk_full
 
 
 class _Commands(click.Group):
@@ -24,9 +24,10 @@ class _Commands(click.Group):
         except BrokenPipeError:
             raise  # Click ends quietly
         except OSError as error:
-            raise click.ClickException(
-                ": ".join(map(str, filter(None, (error.filename, error.strerror or error))))
-            ) from None
+            cause = ": ".join(map(str, filter(None, (error.filename, error.strerror or error))))
+            if is_disk_full(error):
+                cause = f"the disk is full ({cause}). What was finished is saved; make room and run the command again"
+            raise click.ClickException(cause) from None
         except BrokenExecutor:
             raise click.ClickException(
                 "a worker was killed, perhaps for lack of memory; run the command again"

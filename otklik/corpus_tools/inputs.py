@@ -11,7 +11,7 @@ from typing import IO
 from otklik.corpus_tools import archives, downloading
 from otklik.corpus_tools.archives import Allowance
 from otklik.corpus_tools.formats import formats
-from otklik.errors import BadFile
+from otklik.errors import BadFile, is_disk_full
 from otklik.progress import Progress, silent
 
 
@@ -154,4 +154,6 @@ def _named_errors() -> Iterator[None]:
     try:
         yield
     except archives.ERRORS as error:
+        if is_disk_full(error):
+            raise
         raise BadFile((isinstance(error, OSError) and error.strerror) or str(error)) from None

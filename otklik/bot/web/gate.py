@@ -14,7 +14,7 @@ from otklik.bot.web.clients import Proxies, RateLimit
 from otklik.bot.web.origins import Origins
 from otklik.bot.web.wire import Refusal
 from otklik.database import first_line
-from otklik.errors import OtklikError
+from otklik.errors import OtklikError, is_disk_full
 from otklik.settings import WebSettings
 
 GUARDED = ("/api/", "/v1/")
@@ -65,7 +65,7 @@ def _refusal(error: Exception) -> Refusal:
         return Refusal(error.status, f"{error.reason.lower()}; /openapi.json describes the API", allowed)
     if isinstance(error, DBAPIError):
         log.error("The database failed: %s", first_line(error))
-    elif isinstance(error, OtklikError):
+    elif isinstance(error, OtklikError) or is_disk_full(error):
         log.error("%s", error)
     elif not isinstance(error, Overloaded):
         log.error("A request failed", exc_info=error)
