@@ -1,5 +1,6 @@
 """Opening SQLite or Postgres, and the few places where the two differ."""
 
+import logging
 import sqlite3
 import time
 from collections.abc import Iterable, Iterator, Sequence
@@ -30,6 +31,10 @@ from otklik.workers import batched
 MIGRATIONS = Path(__file__).with_name("migrations")
 BUSY_SECONDS = 600  # a writer holds SQLite for as long as one file takes to load
 _WRITE_LOCK = 0x6F746B6C  # Postgres advisory lock: "otkl"
+_WRITE_FAILURES = {f"SQLITE_IOERR_{step}" for step in ("WRITE", "FSYNC", "TRUNCATE", "SHMOPEN", "SHMSIZE")}
+
+# Our pools log a traceback when they drop a dead or interrupted connection, though the caller gets the error too.
+logging.getLogger("sqlalchemy.pool.impl.QueuePool.otklik").setLevel(logging.CRITICAL)
 
 
 def open_database(location: str | Path) -> Engine:
@@ -53,7 +58,9 @@ def describe(engine: Engine) -> str:
 
 def first_line(error: DBAPIError) -> str:
     """The driver's own words, without the statement and its parameters."""
-    return str(error.orig).partition("\n")[0]
+    words = str(error.orig).partition("\n")[0]
+    failed_to_write = getattr(error.orig, "sqlite_errorname", None) in _WRITE_FAILURES
+    return f"{words}; most likely the disk is full" if failed_to_write else words
 
 
 @contextmanager
@@ -83,28 +90,37 @@ def load_rows(connection: Connection, table: Table, rows: Iterable[Sequence[Any]
         return
     quote = connection.dialect.identifier_preparer.quote
     columns = ", ".join(quote(column.name) for column in table.columns)
-    cursor: Any = connection.connection.cursor()
-    with cursor, cursor.copy(f"COPY {quote(table.name)} ({columns}) FROM STDIN") as copy:
-        for row in rows:
-            copy.write_row(row)
+    statement, cursor = f"COPY {quote(table.name)} ({columns}) FROM STDIN", connection.connection.cursor()
+    try:
+        with closing(cursor), cursor.copy(statement) as copy:
+            for row in rows:
+                copy.write_row(row)
+    except connection.dialect.loaded_dbapi.Error as error:
+        connection.invalidate()  # if it is dead, a failed rollback would hide the cause
+        raise DBAPIError(statement, None, error) from None
 
 
-def quick_rows(engine: Engine, sql: str, runs: Iterable[Sequence[Any]] = ((),)) -> list[Sequence[Any]]:
+def quick_rows(engine: Engine, sql: str, runs: Sequence[Sequence[Any]] = ((),)) -> list[Sequence[Any]]:
     """The rows of each run of a query with `?` for its parameters.
 
     Straight from the driver, for the path of every reply, where SQLAlchemy would cost more than the query.
     """
     statement = sql if engine.name == "sqlite" else sql.replace("?", "%s")
-    try:
-        with closing(engine.raw_connection()) as connection:
-            cursor, results = connection.cursor(), []
-            for parameters in runs:
-                cursor.execute(statement, parameters)
-                results.append(cursor.fetchall())
-            return results
-    except engine.dialect.loaded_dbapi.Error as error:
-        engine.dispose()  # after a server's restart, every pooled connection is dead
-        raise DBAPIError(sql, None, error) from None
+    may_retry = engine.name != "sqlite"
+    while True:
+        connection = None
+        try:
+            with closing(connection := engine.raw_connection()):
+                cursor, results = connection.cursor(), []
+                for parameters in runs:
+                    cursor.execute(statement, parameters)
+                    results.append(cursor.fetchall())
+                return results
+        except engine.dialect.loaded_dbapi.Error as error:
+            if connection is None or not may_retry:
+                raise DBAPIError(sql, None, error) from None
+            engine.dispose()  # after a server's restart, every pooled connection is dead
+            may_retry = False
 
 
 def erase_traces(engine: Engine) -> None:
@@ -125,15 +141,31 @@ def _create_engine(location: str | Path) -> Engine:
     except (ArgumentError, ValueError):
         raise OtklikError("the database URL should look like postgresql://user:password@host/database") from None
     if url.get_backend_name() == "sqlite":
-        engine = create_engine(url, connect_args={"timeout": BUSY_SECONDS})
+        engine = create_engine(url, connect_args={"timeout": BUSY_SECONDS}, pool_logging_name="otklik")
         event.listen(engine, "connect", _prepare_sqlite)
         return engine
     if url.get_backend_name() not in ("postgresql", "postgres"):
         raise OtklikError(f"{url.get_backend_name()} isn't supported: use SQLite (the default) or postgresql://")
     try:
-        return create_engine(url.set(drivername="postgresql+psycopg"), connect_args={"client_encoding": "utf8"})
+        engine = create_engine(
+            url.set(drivername="postgresql+psycopg"),
+            connect_args={"client_encoding": "utf8"},
+            pool_logging_name="otklik",
+        )
     except ImportError:
         raise OtklikError("Postgres needs the postgres extra: pip install '.[postgres]' in the checkout") from None
+    event.listen(engine, "engine_connect", _replace_if_dead)
+    return engine
+
+
+def _replace_if_dead(connection: Connection) -> None:
+    """A ping. Unlike `pool_pre_ping` it spares `quick_rows`, and so every reply, which tries again instead."""
+    try:
+        connection.exec_driver_sql("SELECT 1")
+    except DBAPIError as error:
+        if not error.connection_invalidated:
+            raise
+    connection.rollback()  # if it was dead, the whole pool is now stale, and the next statement connects afresh
 
 
 def _prepare_sqlite(connection: sqlite3.Connection, _: object) -> None:
