@@ -16,6 +16,8 @@ from otklik.schema import exchanges
 
 REMEMBERED = 100  # exchanges of a chat in which no reply is repeated
 FLUSH_SECONDS = 0.1
+RETRY_SECONDS = 1.0
+MOST_UNSAVED = 50_000  # exchanges; while the database takes none, older ones are dropped
 EXPIRY_SECONDS = 600  # between deletions of what has expired; reading skips it from the start
 
 _RESET = "reset"
@@ -108,7 +110,10 @@ class History:
     def close(self) -> None:
         self._closing.set()
         self._writer.join()
-        self.flush()
+        try:
+            self.flush()
+        except DBAPIError as error:
+            log.warning("The last of the chat history is lost: %s", first_line(error))
 
     def _expire(self) -> None:
         expired = exchanges.c.time < max(0, time.time() - self._lifetime)
@@ -125,7 +130,12 @@ class History:
                 if time.monotonic() >= expire_at:
                     self._expire()
                     expire_at = time.monotonic() + min(EXPIRY_SECONDS, self._lifetime)
+                if pause != FLUSH_SECONDS:
+                    log.info("Chat history is being saved again")
                 pause = FLUSH_SECONDS
             except DBAPIError as error:
-                log.warning("Chat history is not saved yet, and will be tried again: %s", first_line(error))
-                pause = min(2 * pause + 1, 30)
+                if pause == FLUSH_SECONDS:
+                    log.warning("Chat history is not saved yet, and will be tried again: %s", first_line(error))
+                pause = RETRY_SECONDS
+                with self._write_lock:
+                    del self._unwritten[:-MOST_UNSAVED]
