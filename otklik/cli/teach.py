@@ -44,6 +44,7 @@ def teach(given: tuple[str, ...], fill_down: bool, only: bool) -> None:
     from otklik.bot.faq.entries import entry
     from otklik.bot.faq.review import review
     from otklik.corpus_tools.inputs import origin
+    from otklik.database import writing
 
     typed = len(given) == 2 and not _names_a_file(given[0]) and not os.path.isfile(given[1])  # noqa: PTH113
     if only and len(given) > 1:
@@ -60,8 +61,9 @@ def teach(given: tuple[str, ...], fill_down: bool, only: bool) -> None:
             entries = [taught]
         else:
             entries = [each for found in files.values() for each in found]
-        for name, found in files.items():
-            notices += teaching.teach_file(engine, origin(name), found, only)
+            with writing(engine) as connection:  # all the files or none
+                for name, found in files.items():
+                    notices += teaching.teach_file(connection, origin(name), found, only)
         topics, more = review(home, engine, entries)
     losses = [each for each in notices if each.kind in LOSSES]
     others = [each for each in notices + more if each.kind not in LOSSES]

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from sqlalchemy import Engine
+from sqlalchemy import Connection, Engine
 
 from otklik.bot.faq.entries import Entry
 from otklik.bot.faq.merging import Notice, carry_edits, clashes
@@ -16,7 +16,9 @@ class Conflict(OtklikError):
     """The topic is no longer as the editor saw it."""
 
 
-def teach_file(engine: Engine, origin: str, entries: Iterable[Entry], only: bool = False) -> list[Notice]:
+def teach_file(
+    database: Engine | Connection, origin: str, entries: Iterable[Entry], only: bool = False
+) -> list[Notice]:
     """Replace what the file taught before, keeping edits wherever it hasn't itself changed. `only` drops all else."""
     fresh: dict[str, Topic] = {}
     for place, questions, answer in entries:
@@ -25,7 +27,7 @@ def teach_file(engine: Engine, origin: str, entries: Iterable[Entry], only: bool
         topic.questions = distinct(topic.questions)
         topic.file_questions = list(topic.questions)
     new = list(fresh.values())  # their `teaching` is 0, so even an unchanged one is stored as the latest
-    with editing(engine) as every:
+    with editing(database) as every:
         if only:
             every.clear()
         same = {each for each in {topic.origin for topic in every} if _is_same_file(each, origin)}

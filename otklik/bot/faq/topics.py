@@ -1,7 +1,7 @@
 """Taught topics in the database. Each remembers what its file said, so that later edits can be told apart."""
 
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from pathlib import PureWindowsPath
 
 from msgspec import Struct, structs
@@ -60,9 +60,12 @@ def settled(every: Iterable[Topic]) -> list[Topic]:
 
 
 @contextmanager
-def editing(engine: Engine) -> Iterator[list[Topic]]:
-    """Change the list or its topics; the difference is stored in one transaction, and running bots notice."""
-    with writing(engine) as connection:
+def editing(database: Engine | Connection) -> Iterator[list[Topic]]:
+    """Change the list or its topics; the difference is stored in one transaction, and running bots notice.
+
+    Given a connection from `writing`, the transaction is that one.
+    """
+    with writing(database) if isinstance(database, Engine) else nullcontext(database) as connection:
         before = {topic.id: topic for topic in stored(connection)}
         after = [structs.replace(topic, questions=list(topic.questions)) for topic in before.values()]
         yield after
