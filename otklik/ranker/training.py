@@ -4,18 +4,18 @@ import signal
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
 
 import numpy as np
 import torch
-from torch.utils.tensorboard.writer import SummaryWriter
 
 from otklik.progress import Progress, silent
 from otklik.ranker import seen
 from otklik.ranker.architecture import Architecture
+from otklik.ranker.curves import Curves
 from otklik.ranker.examples import Examples, Stage
 from otklik.ranker.export import Facts
 from otklik.ranker.features import FORM, STEM
@@ -64,7 +64,8 @@ def train(
     trainer = Trainer(network, FROM_SCRATCH if start == "scratch" else GOING_ON, processes)
     initial_weights = float(network.subwords.table.double().sum())  # they tell one file of vectors from another
     name = repr((examples.digest, start, initial_weights, plan, processes.count))
-    with _deferred_interrupt() as interrupted, closing(SummaryWriter(logs or work / "logs")) as log:
+    with _deferred_interrupt() as interrupted:
+        log = Curves(logs or work / "logs")
         run = _Run(examples, plan, trainer, processes, work / "checkpoint", name, interrupted, log, progress)
         stages = [stage for stage in network.stages if examples.shards[stage]]
         for stage in stages:
@@ -108,7 +109,7 @@ class _Run:
     checkpoint: Path
     name: str
     interrupted: threading.Event
-    log: SummaryWriter
+    log: Curves
     progress: Progress
 
     def __post_init__(self) -> None:
@@ -166,8 +167,8 @@ class _Run:
                         yield shard.batch(pairs, random)
 
     def _note(self, stage: Stage, **values: float) -> None:
-        for name, value in values.items() if self.processes.leads else ():
-            self.log.add_scalar(f"{stage}/{name}", value, self.trainer.records[stage].steps)
+        if self.processes.leads:
+            self.log.add(self.trainer.records[stage].steps, {f"{stage}/{name}": values[name] for name in values})
 
     def _save(self) -> None:
         if self.processes.leads:
