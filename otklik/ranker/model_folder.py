@@ -50,6 +50,5 @@ def read_weights(folder: Path) -> dict[str, NDArray[np.generic]]:
 
 def damaged(folder: Path, file: str, error: Exception) -> OtklikError:
     cause = getattr(error, "strerror", None) or error
-    return OtklikError(
-        f"can't read the model's {folder / file} ({cause}); `otklik model use bundled` restores the default"
-    )
+    cure = "reinstall Otklik" if folder.parent == BUNDLED.parent else "`otklik model use bundled` restores the default"
+    return OtklikError(f"can't read the model's {folder / file} ({cause}); {cure}")
