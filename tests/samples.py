@@ -11,6 +11,7 @@ from otklik.corpus_tools.dialogue import Options
 ROOT = Path(__file__).parent.parent
 CHATS = ROOT / "recipe" / "chats" / "strangers-1.txt"
 SHOP = ROOT / "config" / "example-faq.csv"
+HOMES = ROOT / "tests" / "fixtures" / "homes"
 
 LIGHTHOUSE = ["Кто зажигает маяк по вечерам?", "Старый смотритель с острова.", "А если он заболеет?", "Тогда его дочь."]
 BEES = ["Где зимуют ваши пчёлы?", "В омшанике за садом."]

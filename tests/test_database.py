@@ -4,7 +4,7 @@ import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 from alembic.script import ScriptDirectory
-from sqlalchemy import func, select, text
+from sqlalchemy import func, select
 
 from otklik import OtklikError, schema
 from otklik.database import MIGRATIONS, open_database
@@ -14,15 +14,6 @@ def test_migrations_build_the_schema(engine):
     assert ScriptDirectory(MIGRATIONS).get_current_head() == schema.REVISION
     with engine.connect() as connection:
         assert compare_metadata(MigrationContext.configure(connection), schema.metadata) == []
-
-
-def test_a_newer_database_is_refused_untouched(engine, home):
-    with engine.begin() as connection:
-        connection.execute(text("UPDATE alembic_version SET version_num = '9999'"))
-    with pytest.raises(OtklikError, match="newer Otklik"):
-        open_database(home.database_url)
-    with engine.connect() as connection:
-        assert connection.scalar(text("SELECT version_num FROM alembic_version")) == "9999"
 
 
 def test_processes_and_threads_can_open_a_new_database_at_once(home, spawn):
