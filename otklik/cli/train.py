@@ -71,7 +71,7 @@ def train(
     from otklik.ranker.measuring_networks import measure
     from otklik.ranker.network import Network, Shape
 
-    with opened_home() as (home, engine), processes.joined() as group, ExitStack() as stack:
+    with opened_home() as (home, engine), processes.joined(home.settings.device) as group, ExitStack() as stack:
         check_bases(engine, bases)
         pretrained = read_word_vectors(vectors) if vectors else None
         start = architecture if architecture != OWN else Shape() if from_scratch or vectors else model_in_use(home)
