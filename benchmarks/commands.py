@@ -1,6 +1,8 @@
 """Whole commands, timed from outside as a user would."""
 
 import json
+import math
+import shlex
 import statistics
 import subprocess
 import sys
@@ -8,6 +10,7 @@ import tempfile
 import time
 from contextlib import suppress
 from pathlib import Path
+from typing import IO
 
 import psutil
 
@@ -22,17 +25,25 @@ def watch(*arguments: object) -> dict[str, float]:
     return watch_command([*OTKLIK, *arguments])
 
 
-def watch_command(command: list[object]) -> dict[str, float]:
-    """Wall time, and the peak of the memory resident in the command and its workers together."""
+def watch_command(command: list[object], stdin: IO[bytes] | None = None, limit: float = math.inf) -> dict[str, float]:
+    """Wall time, and the peak of the memory resident in the command and its workers together.
+
+    The command is killed after `limit` seconds.
+    """
     start, peak = time.perf_counter(), 0
-    process = psutil.Popen(list(map(str, command)), stdout=subprocess.DEVNULL)
-    while process.poll() is None:
+    process = subprocess.Popen(list(map(str, command)), stdin=stdin, stdout=subprocess.DEVNULL)
+    parent = psutil.Process(process.pid)
+    while (seconds := time.perf_counter() - start) < limit and process.poll() is None:
         with suppress(psutil.Error):
-            peak = max(peak, sum(each.memory_info().rss for each in (process, *process.children(recursive=True))))
-        time.sleep(0.1)
-    if process.returncode:
-        raise SystemExit(f"{command[:4]} failed")
-    return {"seconds": round(time.perf_counter() - start, 1), "peak_mb": round(peak / 1e6)}
+            peak = max(peak, sum(each.memory_info().rss for each in (parent, *parent.children(recursive=True))))
+        with suppress(subprocess.TimeoutExpired):
+            process.wait(0.1)
+    if process.poll() is None:
+        process.kill()
+        process.wait()
+    elif process.returncode:
+        raise SystemExit(f"{shlex.join(process.args)[:300]} failed")
+    return {"seconds": round(seconds, 2), "peak_mb": round(peak / 1e6)}
 
 
 def mining(data: Path, home: Path) -> dict[str, object]:

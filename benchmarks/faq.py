@@ -17,6 +17,7 @@ from otklik.bot.measuring.faq import asked, faq_figures, read_tests
 from otklik.tables import write_csv
 
 OWN = Path(__file__).with_name("faqs")
+TOPICS = 5000
 FIGURES = ("top_1", "right", "wrong", "clarified", "refused")
 UNTAUGHT = ("untaught_answered", "untaught_clarified", "untaught_small_talk", "untaught_refused")
 
@@ -47,20 +48,28 @@ def measure(data: Path, home: Path) -> dict[str, object]:
     return results
 
 
+def real_lines(home: Path) -> list[str]:
+    """Distinct mined lines as long as a question or an answer, shuffled."""
+    sayable = (json.loads(line)["text"] for line in run("export", "--replies", "--home", home).splitlines())
+    lines = [line for line in dict.fromkeys(sayable) if 25 < len(line) < 120]
+    return Random(0).sample(lines, len(lines))
+
+
+def large_table(lines: list[str], questions: int) -> bytes:
+    """A FAQ with up to three questions for each topic, which takes four of the lines."""
+    rows = [(lines[4 * topic + at], lines[4 * topic + 3]) for topic in range(TOPICS) for at in range(questions)]
+    return write_csv([("Вопрос", "Ответ"), *rows])
+
+
 def at_scale(data: Path, home: Path) -> dict[str, object]:
     """5,000 topics whose questions and answers are real lines of dialogue, asked lines that they don't have."""
-    lines = list(
-        dict.fromkeys(json.loads(line)["text"] for line in run("export", "--replies", "--home", home).splitlines())
-    )
-    lines = Random(0).sample([line for line in lines if 25 < len(line) < 120], 21_000)
-    results = {}
+    lines, results = real_lines(home), {}
     for questions in (1, 3):
         with tempfile.TemporaryDirectory() as folder:
-            rows = [(lines[4 * topic + at], lines[4 * topic + 3]) for topic in range(5000) for at in range(questions)]
-            (path := Path(folder, "faq.csv")).write_bytes(write_csv([("Вопрос", "Ответ"), *rows]))
+            (path := Path(folder, "faq.csv")).write_bytes(large_table(lines, questions))
             taught, times = watch("teach", path, "--home", folder), []
             with Bot.open(folder) as bot, one_core():
-                for line in lines[20_000:]:
+                for line in lines[-1000:]:
                     start = time.perf_counter()
                     bot.reply(line)
                     times.append(1000 * (time.perf_counter() - start))
