@@ -1,18 +1,20 @@
-"""Measure Otklik on a folder that holds `train/`, `ranking/`, `safety/` and `faq/`, and print the figures as JSON."""
+"""Measure Otklik on a folder that holds `train/`, `ranking/`, `safety/` and `faq/`, and print the figures."""
 
 import argparse
 import json
 import tempfile
+from functools import partial
 from pathlib import Path
 
-from benchmarks import architectures, commands, conversation, extraction, faq, replying, search, serving
+from benchmarks import architectures, commands, conversation, extraction, faq, search, serving
+from benchmarks.peers import comparison as peers
 
 PARTS = {
     "mining": commands.mining,
     "extraction": extraction.measure,
     "ranking": commands.ranking,
     "startup": commands.startup,
-    "replying": replying.measure,
+    "peers": peers.measure,
     "serving": serving.measure,
     "search": search.measure,
     "conduct": conversation.conduct,
@@ -29,13 +31,17 @@ def main() -> None:
     parser.add_argument("data", type=Path)
     parser.add_argument("--only", nargs="+", choices=PARTS, default=list(PARTS))
     parser.add_argument("--home", type=Path, help="keep the mined home here; `mining` needs it empty")
+    peers.add_options(parser)
     arguments = parser.parse_args()
+    parts = PARTS | {"peers": partial(peers.measure, options=arguments)}
     with tempfile.TemporaryDirectory() as temporary:
         home = arguments.home or Path(temporary)
-        if "mining" not in arguments.only:
+        if "mining" not in arguments.only and not (home / "index").exists():
             commands.run("mine", arguments.data / "train", "--home", home)
         for name in filter(arguments.only.__contains__, PARTS):
-            print(json.dumps({name: PARTS[name](arguments.data, home)}, indent=2, ensure_ascii=False), flush=True)
+            found = parts[name](arguments.data, home)  # Markdown, or figures to print as JSON
+            text = found if isinstance(found, str) else json.dumps({name: found}, indent=2, ensure_ascii=False)
+            print(text, flush=True)
 
 
 if __name__ == "__main__":

@@ -1,10 +1,12 @@
 """`POST /api/chat` under load on loopback: the server on one core, 64 clients on another."""
 
 import asyncio
+import json
 import os
 import re
 import subprocess
 import sys
+import tempfile
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -15,25 +17,27 @@ import aiohttp
 import numpy as np
 import psutil
 
-from benchmarks.commands import OTKLIK
-from benchmarks.replying import messages, minilm_with_faiss
+from benchmarks.commands import OTKLIK, run
+from benchmarks.replying import ONE_THREAD, messages
 
 CLIENTS = 64
 SECONDS = 15
 SESSIONS = 100_000
 LONGEST_SECONDS = 400
+PEER_ENCODES_SECONDS = 15
 
 
 @contextmanager
 def running(*command: object) -> Iterator[tuple[str, psutil.Process]]:
+    """A server on one core, and its address."""
     cores = os.sched_getaffinity(0)
     os.sched_setaffinity(0, {min(cores)})  # the server inherits it
-    environment = os.environ | {"OTKLIK_WEB__RATE_LIMIT": "0", "OTKLIK_TELEGRAM__TOKEN": ""}
+    environment = os.environ | ONE_THREAD | {"OTKLIK_WEB__RATE_LIMIT": "0", "OTKLIK_TELEGRAM__TOKEN": ""}
     with psutil.Popen(list(map(str, command)), stderr=subprocess.PIPE, text=True, env=environment) as process:
         os.sched_setaffinity(0, {max(cores)})
         try:
-            url = next(found[1] for line in process.stderr if (found := re.search(r"Listening on (\S+)", line)))
-            yield f"{url}api/chat", process
+            url = next(found[1] for line in process.stderr if (found := re.search(r"Listening on (\S+)/", line)))
+            yield url, process
         finally:
             process.terminate()
             os.sched_setaffinity(0, cores)
@@ -47,7 +51,8 @@ async def load(url: str, lines: list[str], chat_length: int, seconds: float, mos
         for turn in count(1):
             if (number := next(numbers)) >= most or (start := time.perf_counter()) > began + seconds:
                 return
-            async with http.post(url, json={"text": lines[number % len(lines)], "session": session}) as response:
+            body = {"text": lines[number % len(lines)], "session": session}
+            async with http.post(f"{url}/api/chat", json=body) as response:
                 answer = await response.json()
             times.append(time.perf_counter() - start)
             errors.append(response.status != 200)
@@ -73,9 +78,9 @@ def throughput(url: str, lines: list[str]) -> dict[str, float]:
 
 
 def measure(data: Path, home: Path) -> dict[str, object]:
+    from benchmarks.peers.systems import minilm
+
     lines, result = messages(data), {}
-    if not (home / "peer").exists():
-        minilm_with_faiss(home)  # builds its index while both cores are free
     with running(*OTKLIK, "serve", "--port", 0, "--home", home) as (url, process):
         result["otklik"] = throughput(url, lines)
         result["new_sessions"] = []
@@ -83,7 +88,10 @@ def measure(data: Path, home: Path) -> dict[str, object]:
             figures = asyncio.run(load(url, lines, 1, LONGEST_SECONDS / 4, SESSIONS // 4))
             memory = process.memory_info()
             result["new_sessions"].append(figures | {"private_mb": round((memory.rss - memory.shared) / 1e6)})
-    for mode in ("singly", "batched"):
-        with running(sys.executable, "-m", "benchmarks.peer_server", home, mode) as (url, _):
-            result[f"minilm_faiss_{mode}"] = throughput(url, lines)
+    sayable = map(json.loads, run("export", "--replies", "--home", home).splitlines())
+    with tempfile.TemporaryDirectory() as folder:
+        minilm.index([(each["prompt"], each["text"]) for each in sayable], Path(folder), limit=PEER_ENCODES_SECONDS)
+        for mode in ("singly", "batched"):
+            with running(sys.executable, "-m", "benchmarks.peer_server", folder, mode) as (url, _):
+                result[f"minilm_faiss_{mode}"] = throughput(url, lines)
     return result
