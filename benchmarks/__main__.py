@@ -7,6 +7,7 @@ from functools import partial
 from pathlib import Path
 
 from benchmarks import architectures, commands, conversation, extraction, faq, search, serving
+from benchmarks.interfaces import timing as interfaces
 from benchmarks.peers import comparison as peers
 
 PARTS = {
@@ -15,6 +16,7 @@ PARTS = {
     "ranking": commands.ranking,
     "startup": commands.startup,
     "peers": peers.measure,
+    "interfaces": interfaces.measure,
     "serving": serving.measure,
     "search": search.measure,
     "conduct": conversation.conduct,
