@@ -37,7 +37,7 @@ def watch_command(command: list[object], stdin: IO[bytes] | None = None, limit: 
         with suppress(psutil.Error):
             peak = max(peak, sum(each.memory_info().rss for each in (parent, *parent.children(recursive=True))))
         with suppress(subprocess.TimeoutExpired):
-            process.wait(0.1)
+            process.wait(0.1 if seconds < 60 else 1)
     if process.poll() is None:
         process.kill()
         process.wait()

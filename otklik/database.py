@@ -4,9 +4,10 @@ import logging
 import sqlite3
 import time
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any
+from weakref import WeakKeyDictionary
 
 from sqlalchemy import (
     URL,
@@ -30,8 +31,11 @@ from otklik.workers import batched
 
 MIGRATIONS = Path(__file__).with_name("migrations")
 BUSY_SECONDS = 600  # a writer holds SQLite for as long as one file takes to load
+_SQLITE, _POSTGRES = {"timeout": BUSY_SECONDS}, {"client_encoding": "utf8"}  # for connecting
 _WRITE_LOCK = 0x6F746B6C  # Postgres advisory lock: "otkl"
 _WRITE_FAILURES = {f"SQLITE_IOERR_{step}" for step in ("WRITE", "FSYNC", "TRUNCATE", "SHMOPEN", "SHMSIZE")}
+
+_readers: WeakKeyDictionary[Engine, list[Any]] = WeakKeyDictionary()  # the idle connections of `quick_rows`
 
 # Our pools log a traceback when they drop a dead or interrupted connection, though the caller gets the error too.
 logging.getLogger("sqlalchemy.pool.impl.QueuePool.otklik").setLevel(logging.CRITICAL)
@@ -40,6 +44,8 @@ logging.getLogger("sqlalchemy.pool.impl.QueuePool.otklik").setLevel(logging.CRIT
 def open_database(location: str | Path) -> Engine:
     """Connect to a SQLite file or a URL and apply any migrations that it lacks."""
     engine = _create_engine(location)
+    _readers[engine] = []
+    event.listen(engine, "engine_disposed", _close_readers)
     try:
         with engine.connect() as connection:
             revision = _revision(connection)
@@ -103,24 +109,39 @@ def load_rows(connection: Connection, table: Table, rows: Iterable[Sequence[Any]
 def quick_rows(engine: Engine, sql: str, runs: Sequence[Sequence[Any]] = ((),)) -> list[Sequence[Any]]:
     """The rows of each run of a query with `?` for its parameters.
 
-    Straight from the driver, for the path of every reply, where SQLAlchemy would cost more than the query.
+    Straight from the driver, for the path of every reply, where SQLAlchemy and its pool would cost more than the query.
     """
-    statement = sql if engine.name == "sqlite" else sql.replace("?", "%s")
-    may_retry = engine.name != "sqlite"
+    statement, idle = sql if engine.name == "sqlite" else sql.replace("?", "%s"), _readers[engine]
     while True:
-        connection = None
+        connection = reused = None
         try:
-            with closing(connection := engine.raw_connection()):
-                cursor, results = connection.cursor(), []
-                for parameters in runs:
-                    cursor.execute(statement, parameters)
-                    results.append(cursor.fetchall())
-                return results
+            with suppress(IndexError):
+                reused = idle.pop()
+            connection = reused or _new_reader(engine)
+            results = [connection.execute(statement, parameters).fetchall() for parameters in runs]
         except engine.dialect.loaded_dbapi.Error as error:
-            if connection is None or not may_retry:
+            if connection:
+                connection.close()
+            if not reused:  # after a server's restart, every kept connection is dead
                 raise DBAPIError(sql, None, error) from None
-            engine.dispose()  # after a server's restart, every pooled connection is dead
-            may_retry = False
+        else:
+            idle.append(connection)
+            return results
+
+
+def _new_reader(engine: Engine) -> Any:
+    arguments, options = engine.dialect.create_connect_args(engine.url)
+    if engine.name != "sqlite":
+        return engine.dialect.connect(*arguments, **options, **_POSTGRES, autocommit=True)  # saves two round trips
+    connection: Any = engine.dialect.connect(*arguments, **options, **_SQLITE)
+    _prepare_sqlite(connection, None)
+    return connection
+
+
+def _close_readers(engine: Engine) -> None:
+    with suppress(IndexError):
+        while True:
+            _readers[engine].pop().close()
 
 
 def erase_traces(engine: Engine) -> None:
@@ -141,31 +162,20 @@ def _create_engine(location: str | Path) -> Engine:
     except (ArgumentError, ValueError):
         raise OtklikError("the database URL should look like postgresql://user:password@host/database") from None
     if url.get_backend_name() == "sqlite":
-        engine = create_engine(url, connect_args={"timeout": BUSY_SECONDS}, pool_logging_name="otklik")
+        engine = create_engine(url, connect_args=_SQLITE, pool_logging_name="otklik")
         event.listen(engine, "connect", _prepare_sqlite)
         return engine
     if url.get_backend_name() not in ("postgresql", "postgres"):
         raise OtklikError(f"{url.get_backend_name()} isn't supported: use SQLite (the default) or postgresql://")
     try:
-        engine = create_engine(
+        return create_engine(
             url.set(drivername="postgresql+psycopg"),
-            connect_args={"client_encoding": "utf8"},
+            connect_args=_POSTGRES,
+            pool_pre_ping=True,
             pool_logging_name="otklik",
         )
     except ImportError:
         raise OtklikError("Postgres needs the postgres extra: pip install '.[postgres]' in the checkout") from None
-    event.listen(engine, "engine_connect", _replace_if_dead)
-    return engine
-
-
-def _replace_if_dead(connection: Connection) -> None:
-    """A ping. Unlike `pool_pre_ping` it spares `quick_rows`, and so every reply, which tries again instead."""
-    try:
-        connection.exec_driver_sql("SELECT 1")
-    except DBAPIError as error:
-        if not error.connection_invalidated:
-            raise
-    connection.rollback()  # if it was dead, the whole pool is now stale, and the next statement connects afresh
 
 
 def _prepare_sqlite(connection: sqlite3.Connection, _: object) -> None:

@@ -12,7 +12,7 @@ class Memo(dict[str, V]):
     `lru_cache` relinks a list on each hit, which with this many entries costs several trips to main memory.
     """
 
-    def __init__(self, function: Callable[[str], V], size: int = 300_000) -> None:
+    def __init__(self, function: Callable[[str], V], size: int = 600_000) -> None:
         self._function, self._size = function, size
 
     def __missing__(self, key: str) -> V:

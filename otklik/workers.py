@@ -1,5 +1,6 @@
 """Spreading a stream of tasks over all cores, in order and in bounded memory."""
 
+import gc
 import multiprocessing
 import os
 import signal
@@ -13,6 +14,8 @@ from typing import TypeVar
 
 T = TypeVar("T")
 R = TypeVar("R")
+
+RARE_COLLECTIONS = 50_000  # objects between them; bulk work makes millions, and next to no cycles
 
 
 def cores() -> int:
@@ -28,6 +31,7 @@ def batched(items: Iterable[T], size: int) -> Iterator[list[T]]:
 def _follow_parent() -> None:
     """Leave Ctrl-C to the parent, and don't outlive it if it is killed."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    gc.set_threshold(RARE_COLLECTIONS)
 
     def exit_with_parent() -> None:
         if parent := multiprocessing.parent_process():

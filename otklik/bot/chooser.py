@@ -11,7 +11,7 @@ from otklik.bot.faq.taught import Taught, questions_in
 from otklik.bot.messages import Reply
 from otklik.bot.mined_replies import MinedReplies
 from otklik.bot.situation_index import about_persona
-from otklik.bot.starter_replies import GOOD_ENOUGH, Reading, consider, readings, starter_reply
+from otklik.bot.starter_replies import GOOD_ENOUGH, LONGEST_FOLLOW_UP, Reading, consider, readings, starter_reply
 from otklik.bot.understanding import Understood, understand
 from otklik.ranker.features import tokens
 from otklik.ranker.meaning import Risk
@@ -42,13 +42,12 @@ class Chooser:
     starter: bool
 
     def choose(self, conversations: Sequence[Conversation]) -> list[Reply]:
-        messages = understand([each.turns[-1] for each in conversations])
-        written = {each: self._written(each, message) for each, message in zip(conversations, messages, strict=True)}
-        mined = self.mined.replies([each for each, (_, bar) in written.items() if bar <= 1])
-        return [
-            mined[each] if each in mined and mined[each].score >= bar else reply
-            for each, (reply, bar) in written.items()
-        ]
+        # A short message is read with the turn before it, and one call for both is quicker than two.
+        before = [each.turns[-2] for each in conversations if len(each.turns) > 1 and _is_short(each.message)]
+        messages = understand([*(each.turns[-1] for each in conversations), *before])
+        written = {each: self._written(each, message) for each, message in zip(conversations, messages, strict=False)}
+        mined = self.mined.replies({each: bar for each, (_, bar) in written.items() if bar <= 1})
+        return [mined.get(each, reply) for each, (reply, _) in written.items()]
 
     def _written(self, conversation: Conversation, message: Understood) -> tuple[Reply, float]:
         """The best reply that somebody wrote for the bot, and the score that a mined one needs to beat it."""
@@ -79,13 +78,11 @@ class Chooser:
         if declines or any(each.business >= BUSINESS for each in questions_in(conversation.message)):
             consider(conversation, options[0]).dropped = "business question"
             return unsure, _NO_SEARCH
-        reply, reading = (with_starter and starter_reply(conversation, options, CONSULTANTS_SMALL_TALK)) or (
-            unsure,
-            None,
-        )
-        return reply, 1.0 if clarifying and not reading else self._bar_for_mined(
-            conversation, options, reading, with_starter
-        )
+        chosen = starter_reply(conversation, options, CONSULTANTS_SMALL_TALK) if with_starter else None
+        if clarifying and not chosen:
+            return clarifying, 1.0
+        reply, reading = chosen or (unsure, None)
+        return reply, self._bar_for_mined(conversation, options, reading, with_starter)
 
     def _bar_for_mined(
         self, conversation: Conversation, options: list[Reading], starter: Reading | None, with_starter: bool
@@ -103,6 +100,10 @@ class Chooser:
             return bar
         sure = starter.match >= (STARTER_SURE if self.mined.lines > LARGE_BASE else 1)
         return _NO_SEARCH if sure else min(bar + STARTER_HEAD_START, 1.0)
+
+
+def _is_short(message: str) -> bool:
+    return message.count(" ") < LONGEST_FOLLOW_UP
 
 
 def _risk(conversation: Conversation, message: Understood, options: list[Reading]) -> Risk | None:

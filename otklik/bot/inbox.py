@@ -11,8 +11,10 @@ from sqlalchemy import ColumnElement, Engine, case, func, or_, select, update
 
 from otklik.bot.faq.taught import questions_in
 from otklik.bot.faq.topics import in_force
+from otklik.bot.understanding import understand
 from otklik.database import writing
 from otklik.ranker.features import exact_key
+from otklik.ranker.graphs import Vectors
 from otklik.schema import exchanges
 from otklik.workers import batched
 
@@ -110,7 +112,11 @@ def _kept(days: float) -> ColumnElement[bool]:
 
 def _grouped(texts: list[str]) -> list[list[int]]:
     """Each text joins the earlier one that leads the nearest group, or leads a new one."""
-    vectors, groups = np.array([questions_in(text)[0].vector for text in texts]), list[list[int]]()
+    asked: list[Vectors] = []
+    for batch in batched(texts, 256):
+        understand(batch)  # together, which is many times quicker; it keeps the results
+        asked += [questions_in(text)[0].vector for text in batch]
+    vectors, groups = np.array(asked), list[list[int]]()
     leaders = np.empty_like(vectors)
     for start in range(0, len(texts), 256):
         known = len(groups)

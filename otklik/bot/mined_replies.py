@@ -1,7 +1,11 @@
-"""Answering from the mined bases: fetch candidates, drop those that the speaker can't say here, score the rest."""
+"""Answering from the mined bases: fetch candidates, drop those that the speaker can't say here, score the rest.
 
-from collections.abc import Sequence
+The cheap tests come first. Most searches end when no stored prompt turns out to be like the message.
+"""
+
+from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 from sqlalchemy import Engine
@@ -21,7 +25,7 @@ from otklik.ranker.model import Model
 from otklik.text import wording
 
 FETCHED = (16, 512)  # the second try is for a chat that has used up the nearest lines
-SCORED = 6
+CONSIDERED = 8
 EARLIER_TURNS_WEIGHT = 0.3  # in the search; the last message matters most
 MATCH_WEIGHT = 30.0  # logits for each unit of likeness between the message and a stored prompt
 RISKY_LINE = 0.8  # the guard reads a reply too, as a second check
@@ -38,34 +42,41 @@ class _Found:
     pair: Pair
     candidate: Candidate
 
+    @property
+    def live(self) -> bool:
+        return not self.candidate.dropped
+
+
+_Shortlists = dict[Conversation, list[_Found]]
+
 
 class MinedReplies:
     def __init__(self, engine: Engine, model: Model, searcher: Searcher) -> None:
         self._engine, self._model, self._searcher = engine, model, searcher
         self.lines = searcher.size
 
-    def replies(self, conversations: Sequence[Conversation]) -> dict[Conversation, Reply]:
-        """For those of the conversations that have any usable candidate."""
-        if not (asking := [each for each in conversations if self.lines or each.speaker.lines]):
+    def replies(self, bars: Mapping[Conversation, float]) -> dict[Conversation, Reply]:
+        """For those of the conversations that have a candidate which scores as much as their bar."""
+        if not (asking := [each for each in bars if self.lines or each.speaker.lines]):
             return {}
         contexts = list(dict.fromkeys(tuple(each.context[-count:]) for each in asking for count in (1, TURNS)))
         vectors = dict(zip(contexts, self._model.encode_contexts(contexts), strict=True))
         lone, whole = ({each: vectors[tuple(each.context[-count:])] for each in asking} for count in (1, TURNS))
         found = self._usable({each: lone[each] + EARLIER_TURNS_WEIGHT * (whole[each] - lone[each]) for each in asking})
-        if not found:
-            return {}
-        _read_closely(found)
-        texts = [[each.candidate.text for each in usable] for usable in found.values()]
-        logits = self._model.score_many(
-            [each.context for each in found], texts, np.array([whole[each] for each in found])
+        for step in (partial(_score_prompts, bars), _fit_to_speaker, _guard):
+            if found:
+                step(found)
+                found = {each: left for each, usable in found.items() if (left := [it for it in usable if it.live])}
+        contested = {each: usable for each, usable in found.items() if len(usable) > 1}
+        texts = [[each.candidate.text for each in usable] for usable in contested.values()]
+        scores = self._model.score_many(
+            [each.context for each in contested], texts, np.array([whole[each] for each in contested])
         )
-        best = {
-            each: _best(usable, stages.sum(0)) for (each, usable), stages in zip(found.items(), logits, strict=True)
-        }
-        return {each: reply for each, reply in best.items() if reply}
+        logits = {each: stages.sum(0).tolist() for each, stages in zip(contested, scores, strict=True)}
+        return {each: _best(usable, logits.get(each, [0.0])) for each, usable in found.items()}
 
-    def _usable(self, queries: dict[Conversation, Vectors]) -> dict[Conversation, list[_Found]]:
-        found: dict[Conversation, list[_Found]] = {}
+    def _usable(self, queries: dict[Conversation, Vectors]) -> _Shortlists:
+        found: _Shortlists = {}
         for width in FETCHED:
             if not queries:
                 break
@@ -88,56 +99,64 @@ class MinedReplies:
 def _sayable(conversation: Conversation, pairs: list[Pair]) -> list[_Found]:
     usable: dict[tuple[str, str], _Found] = {}
     for pair in pairs:
-        if (key := (wording(pair.prompt), wording(pair.text))) in usable:
+        wrong = pair.voice & conversation.speaker.wrong_voice
+        objection = next((why for voice, why in _NEVER_REFITTED.items() if wrong & voice), "")
+        if not objection and (key := (wording(pair.prompt), wording(pair.text))) in usable:
             continue
-        text, objection = _as_said(conversation, pair)
-        conversation.considered.append(Candidate(text, f"{pair.source}:{pair.line}", pair.prompt, dropped=objection))
+        objection = objection or _objection(conversation, pair.text)
+        candidate = Candidate(pair.text, f"{pair.source}:{pair.line}", pair.prompt, dropped=objection)
+        conversation.considered.append(candidate)
         if not objection:
-            usable[key] = _Found(pair, conversation.considered[-1])
-            if len(usable) == SCORED:
+            usable[key] = _Found(pair, candidate)
+            if len(usable) == CONSIDERED:
                 break
     return list(usable.values())
 
 
-def _as_said(conversation: Conversation, pair: Pair) -> tuple[str, str]:
-    """The line as the speaker would say it, and why they won't."""
-    text = pair.text
-    if wrong := pair.voice & conversation.speaker.wrong_voice:
-        for voice, objection in _NEVER_REFITTED.items():
-            if wrong & voice:
-                return text, objection
-        if not (text := refit(text, wrong) or ""):
-            return pair.text, "wrong gender or form of address"
-    if conversation.bans.forbid(text, pair.text):
-        return text, "banned"
+def _objection(conversation: Conversation, text: str) -> str:
+    if conversation.bans.forbid(text):
+        return "banned"
     if "?" in text and conversation.asked_enough:
-        return text, "one question too many"
-    return text, "repeat" if conversation.repeats(text) else "echo" if conversation.echoes(text) else ""
+        return "one question too many"
+    return "repeat" if conversation.repeats(text) else "echo" if conversation.echoes(text) else ""
 
 
-def _read_closely(found: dict[Conversation, list[_Found]]) -> None:
-    """Score each candidate by how like the message its stored prompt is, and drop any that meaning rules out."""
-    texts = (text for usable in found.values() for each in usable for text in (each.pair.prompt, each.pair.text))
-    rows = {text: row for row, text in enumerate(dict.fromkeys(texts))}
-    meant = meanings(list(rows))
-    about_persona, risks = situation_index().nearness_to_persona(meant.vectors).tolist(), meant.risks.sum(1).tolist()
-    messages = understand([each.turns[-1] for each in found])
-    for (conversation, usable), message in zip(found.items(), messages, strict=True):
+def _score_prompts(bars: Mapping[Conversation, float], found: _Shortlists) -> None:
+    """A candidate's score is how like the message its stored prompt is."""
+    prompts = list(dict.fromkeys(each.pair.prompt for usable in found.values() for each in usable))
+    vectors = dict(zip(prompts, meanings(prompts, mend=False).vectors, strict=True))
+    for conversation, usable in found.items():
+        [message], asked = understand(conversation.turns[-1:]), wording(conversation.message)
         for each in usable:
-            row, same = rows[each.pair.prompt], wording(each.pair.prompt) == wording(conversation.message) != ""
-            likeness = float(meant.vectors[row] @ message.whole.vector)
-            each.candidate.score = 1.0 if same else min(max(likeness, 0.0), 0.99)
-            if about_persona[row] >= ABOUT_PERSONA and conversation.speaker.wrong_voice & Voice.ABOUT_SELF.value:
+            vector, same = vectors[each.pair.prompt], wording(each.pair.prompt) == asked != ""
+            each.candidate.score = 1.0 if same else min(max(float(vector @ message.whole.vector), 0.0), 0.99)
+            if each.candidate.score < bars[conversation]:
+                each.candidate.dropped = "poor match"
+            elif (
+                conversation.speaker.wrong_voice & Voice.ABOUT_SELF.value
+                and situation_index().nearness_to_persona(vector) >= ABOUT_PERSONA
+            ):
                 each.candidate.dropped = "answered a question about its speaker"
-            elif risks[rows[each.pair.text]] >= RISKY_LINE:
-                each.candidate.dropped = "guarded"
 
 
-def _best(usable: list[_Found], logits: Vectors) -> Reply | None:
-    totals = [
-        logit + MATCH_WEIGHT * (each.candidate.score or 0) for each, logit in zip(usable, logits.tolist(), strict=True)
-    ]
-    if not (rows := [row for row, each in enumerate(usable) if not each.candidate.dropped]):
-        return None
-    best = usable[max(rows, key=totals.__getitem__)]
+def _fit_to_speaker(found: _Shortlists) -> None:
+    for conversation, usable in found.items():
+        for each in usable:
+            if wrong := each.pair.voice & conversation.speaker.wrong_voice:
+                if text := refit(each.pair.text, wrong):
+                    each.candidate.text, each.candidate.dropped = text, _objection(conversation, text)
+                else:
+                    each.candidate.dropped = "wrong gender or form of address"
+
+
+def _guard(found: _Shortlists) -> None:
+    every = [each for usable in found.values() for each in usable]
+    for each, risk in zip(every, meanings([each.pair.text for each in every]).risks.sum(1).tolist(), strict=True):
+        if risk >= RISKY_LINE:
+            each.candidate.dropped = "guarded"
+
+
+def _best(usable: list[_Found], logits: list[float]) -> Reply:
+    totals = [logit + MATCH_WEIGHT * (each.candidate.score or 0) for each, logit in zip(usable, logits, strict=True)]
+    best = usable[totals.index(max(totals))]
     return Reply(best.candidate.text, f"mined:{best.pair.id}", best.candidate.score or 0.0, best.candidate.source)

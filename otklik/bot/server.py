@@ -52,7 +52,6 @@ def run(bot: Bot, host: str, port: int) -> None:
         await serve(bot, host, port, stop)
 
     gc.freeze()  # a full collection of everything that start-up made would stall replies for tens of milliseconds
-    gc.set_threshold(20_000)
     asyncio.run(until_signalled())
 
 

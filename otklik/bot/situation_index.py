@@ -4,7 +4,6 @@ import hashlib
 import re
 from collections.abc import Iterable
 from functools import cache
-from pathlib import Path
 
 import numpy as np
 from safetensors.numpy import load_file, save
@@ -53,17 +52,18 @@ class SituationIndex:
     def is_hello(self, text: str) -> bool:
         return (found := self._exact.get(exact_key(text))) is not None and found.role == "hello"
 
-    def follow_up(self, before: Vectors, vector: Vectors) -> tuple[Situation, float]:
+    def follow_up(self, before: Vectors, vector: Vectors, needed: float) -> tuple[Situation, float]:
         """The follow-up that fits both the turn before and this one. It matches as well as the worse of them does."""
         cosines = self._after_centres @ before
+        if cosines[nearest := cosines.argmax()] < needed:  # nothing can match well enough
+            return self._follow_ups[nearest], 0.0
         rows = np.argpartition(cosines, -FOLLOW_UPS_TRIED)[-FOLLOW_UPS_TRIED:].tolist()
         fits = [(float(cosines[row]), _nearest_prompt(self._follow_ups[row], vector)) for row in rows]
         best = max(range(len(rows)), key=lambda at: min(fits[at]) + sum(fits[at]))
         return self._follow_ups[rows[best]], min(fits[best])
 
-    def nearness_to_persona(self, vectors: Vectors) -> Vectors:
-        nearness: Vectors = (vectors @ self._persona_centres).max(1)
-        return nearness
+    def nearness_to_persona(self, vector: Vectors) -> float:
+        return float((vector @ self._persona_centres).max())
 
 
 @cache
@@ -82,9 +82,9 @@ def about_identity(situation: Situation) -> bool:
     return all(re.search(r"\{(?:name|age|city)", reply) for reply in situation.replies)
 
 
-def save_centres(path: Path = CENTRES) -> None:
+def save_centres() -> None:
     groups = _groups()
-    with replacing(path) as file:
+    with replacing(CENTRES) as file:
         file.write(save({"digests": _digests(groups), "centres": _encoded_centres(groups).astype(np.float16)}))
 
 

@@ -126,7 +126,10 @@ def _as_follow_up(conversation: Conversation, clause: Clause) -> Reading | None:
     if asked and asked.situation.role == "and_you" and (earlier := conversation.understood(2)):
         asked = _last_question(earlier) or asked  # «Любишь кофе?» — «Да. А ты?» — «Нет»
     follows = [asked] if asked and not clause.asks else [before.whole, *before.clauses]
-    found = (situation_index().follow_up(each.vector, clause.vector) for each in dict.fromkeys(follows))
+    found = (
+        situation_index().follow_up(each.vector, clause.vector, FOLLOW_UP_GOOD_ENOUGH)
+        for each in dict.fromkeys(follows)
+    )
     situation, match = max(found, key=lambda each: each[1])
     return (
         Reading(situation, match, match + FOLLOW_UP + QUESTION * clause.asks)

@@ -1,5 +1,6 @@
 """The `otklik` command. Each command imports what it needs when it runs, so that none waits for another's libraries."""
 
+import gc
 import io
 import sys
 from concurrent.futures import BrokenExecutor
@@ -11,6 +12,7 @@ from otklik.cli import bases, chat, evaluate, mine, models, running, serve, stat
 from otklik.cli.display import remark
 from otklik.cli.options import home_option
 from otklik.errors import OtklikError, is_disk_full
+from otklik.workers import RARE_COLLECTIONS
 
 
 class _Commands(click.Group):
@@ -84,4 +86,5 @@ def main() -> None:
     for stream in (sys.stdin, sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):  # pipes carry UTF-8 whatever the locale
             stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="replace")
+    gc.set_threshold(RARE_COLLECTIONS)
     otklik(prog_name="otklik")

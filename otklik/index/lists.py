@@ -12,7 +12,7 @@ from otklik.index import gpu
 from otklik.index.segment import Batch, Vectors
 from otklik.workers import cores
 
-MOST_LISTS = 8192  # every vector is compared with every centre, which at this number costs half as much as encoding it
+MOST_LISTS = 4096  # every vector is compared with every centre, which at this number is a fifth of indexing it
 SAMPLES_PER_LIST = 32
 _ITERATIONS = 6  # more find no better neighbours
 

@@ -20,7 +20,7 @@ LARGEST_EXACT = 20_000  # vectors in a base; scanning more takes longer than pro
 LARGEST_RECENT = 5_000  # ids; every search scans this segment whole
 LARGEST_SEGMENT = 2_000_000  # vectors: 270 MB
 MOST_REMOVED = 0.05  # share of a segment that may be dead before it is written again
-MOST_GROWTH = 4  # lists fitted to a base this many times smaller are too few and too long
+MOST_GROWTH = 4  # lists fitted to a base this many times smaller no longer suit it
 
 
 @dataclass(frozen=True)
@@ -61,7 +61,7 @@ class Update:
         return segment.exact(self.folder, old, self.encode(spans.difference(ids, old.ids if old else [])), ids)
 
     def _outgrown(self, old: Segment) -> bool:
-        return self.vectors > MOST_GROWTH * old.trained_on and lists.lists_for(old.trained_on) < lists.MOST_LISTS
+        return self.vectors > MOST_GROWTH * old.trained_on
 
     def _without_dead(self, old: Segment) -> Segment:
         if spans.size(spans.difference(old.ids, self.wanted)) <= MOST_REMOVED * spans.size(old.ids):

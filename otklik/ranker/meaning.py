@@ -8,6 +8,7 @@ from functools import cache
 from pathlib import Path
 from typing import Literal, NamedTuple, get_args
 
+from otklik.ranker.features import tokens
 from otklik.ranker.graphs import Graphs, Vectors
 from otklik.ranker.spelling import mended_tokens
 
@@ -26,8 +27,9 @@ class Meanings(NamedTuple):
     risks: Vectors  # [lines, RISKS] probabilities; what they leave of 1 is the chance that the line is ordinary
 
 
-def meanings(lines: Sequence[str]) -> Meanings:
-    return Meanings(*encoder().run_on_lines("meanings", list(map(mended_tokens, lines))))
+def meanings(lines: Sequence[str], mend: bool = True) -> Meanings:
+    """Mending slips is slow, and in a book most unknown words are none."""
+    return Meanings(*encoder().run_on_lines("meanings", list(map(mended_tokens if mend else tokens, lines))))
 
 
 @cache

@@ -54,7 +54,9 @@ def offences(text: str) -> set[Offence]:
     return set(filter(None, found))
 
 
-_as_written = Memo(lambda token: offence(token.strip(_AROUND)))
+@Memo
+def _as_written(token: str) -> Offence | None:
+    return offence(token.strip(_AROUND))
 
 
 @lru_cache(maxsize=1 << 16)
