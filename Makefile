@@ -2,13 +2,13 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN = $(VENV)/bin
 
-.PHONY: chat test lint centres model benchmark
+.PHONY: chat test lint centres model benchmark gpu
 
 chat: $(VENV)/.installed  ## install and talk
 	@$(BIN)/otklik chat
 
 test: $(VENV)/.installed-dev
-	$(BIN)/pytest $(ARGS)
+	$(BIN)/pytest --numprocesses auto --maxprocesses 8 --dist worksteal $(ARGS)
 
 lint: $(VENV)/.installed-dev
 	$(BIN)/ruff check .
@@ -25,6 +25,11 @@ centres: $(VENV)/.installed  ## after editing the starter base
 
 benchmark: $(VENV)/.installed-dev $(VENV)/.installed-recipe $(VENV)/.installed-benchmarks  ## make benchmark DATA=folder
 	$(BIN)/python -m benchmarks $(DATA) $(ARGS)
+
+# It installs nothing, which would put faiss-cpu back: docs/scale.md has the steps.
+gpu:  ## the GPU tests and benchmark; without a card they skip
+	$(BIN)/python -m pytest tests/gpu
+	$(BIN)/python -m benchmarks.gpu $(ARGS)
 
 # Installing talks on standard error, so that `echo привет | make chat` prints just the reply.
 $(BIN)/pip:

@@ -4,6 +4,9 @@ import subprocess
 import sys
 from uuid import uuid4
 
+if "PYTEST_XDIST_WORKER" in os.environ:  # each has a core, and threads that spin on the others' slow them all
+    os.environ["OMP_NUM_THREADS"] = os.environ["OPENBLAS_NUM_THREADS"] = "1"
+
 import hypothesis
 import pytest
 from click.testing import CliRunner

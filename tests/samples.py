@@ -1,9 +1,11 @@
 """Text and waiting shared by tests."""
 
 import io
+import json
 import time
 import zipfile
 from pathlib import Path
+from random import Random
 
 from otklik.corpus_tools import formats
 from otklik.corpus_tools.dialogue import Options
@@ -49,3 +51,16 @@ def wait_until(condition, seconds=120):
     while not condition():
         assert time.monotonic() < deadline, "waited too long"
         time.sleep(0.02)
+
+
+def many_pairs(path, pairs, seed=0):
+    """Distinct pairs of two of the chats' lines each, as JSON Lines."""
+    lines, random = [line[2:] for line in CHATS.read_text("utf-8").splitlines() if line.startswith("- ")], Random(seed)
+    turns = ([{"text": " ".join(random.sample(lines, 2))} for _ in range(11)] for _ in range(pairs // 10))
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text("".join(json.dumps({"turns": each}, ensure_ascii=False) + "\n" for each in turns), "utf-8")
+    return path
+
+
+def index_files(home):
+    return sorted(path.read_bytes() for path in home.glob("index/*.faiss"))

@@ -20,12 +20,13 @@ def ids_in(some):
 
 
 class Base:
-    def __init__(self, folder):
-        self.folder, self.entry, self.encoded = folder, BaseEntry([]), 0
+    def __init__(self, folder, on_gpu=False):
+        self.folder, self.on_gpu, self.entry, self.encoded = folder, on_gpu, BaseEntry([]), 0
 
     def steps(self, *wanted):
         self.encoded = 0
-        for segments in Update(self.folder, list(wanted), spans.size(wanted), self.encode).steps(self.entry.segments):
+        update = Update(self.folder, list(wanted), spans.size(wanted), self.encode, self.on_gpu)
+        for segments in update.steps(self.entry.segments):
             self.entry = BaseEntry(segments, spans.difference(catalogue.ids_of(segments), list(wanted)))
             yield self
 
@@ -49,7 +50,7 @@ class Base:
         """The share of brute force's top 10 among 32 results, all of which must be covered ids."""
         ids = np.array(ids_in(self.entry.covered))
         exact = ids[np.argsort(-QUERIES @ VECTORS[ids].T)[:, :10]]
-        found = Searcher(self.folder, [self.entry]).search(QUERIES, 32)
+        found = Searcher(self.folder, [self.entry], self.on_gpu).search(QUERIES, 32)
         assert all(len(hits) == min(32, len(ids)) for hits in found)
         assert {id for hits in found for id in hits} <= set(ids.tolist())
         return np.mean([id in hits for row, hits in zip(exact, found, strict=True) for id in row])
