@@ -6,7 +6,7 @@ import tempfile
 from functools import partial
 from pathlib import Path
 
-from benchmarks import architectures, commands, conversation, extraction, faq, search, serving
+from benchmarks import architectures, commands, conversation, extraction, faq, scale, search, serving
 from benchmarks.interfaces import timing as interfaces
 from benchmarks.peers import comparison as peers
 
@@ -19,6 +19,7 @@ PARTS = {
     "interfaces": interfaces.measure,
     "serving": serving.measure,
     "search": search.measure,
+    "scale": scale.measure,
     "conduct": conversation.conduct,
     "safety": conversation.safety,
     "persona": conversation.persona,
@@ -31,11 +32,12 @@ PARTS = {
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
-    parser.add_argument("--only", nargs="+", choices=PARTS, default=list(PARTS))
+    parser.add_argument("--only", nargs="+", choices=PARTS, default=[name for name in PARTS if name != "scale"])
     parser.add_argument("--home", type=Path, help="keep the mined home here; `mining` needs it empty")
     peers.add_options(parser)
+    scale.add_options(parser)
     arguments = parser.parse_args()
-    parts = PARTS | {"peers": partial(peers.measure, options=arguments)}
+    parts = PARTS | {name: partial(PARTS[name], options=arguments) for name in ("peers", "search", "scale")}
     with tempfile.TemporaryDirectory() as temporary:
         home = arguments.home or Path(temporary)
         if "mining" not in arguments.only and not (home / "index").exists():

@@ -1,36 +1,48 @@
-"""The compressed index against brute force over the same vectors, for real messages."""
+"""The compressed index against exact search over the same million pairs: how often the bot says the same."""
 
+import os
+import shutil
+import tempfile
+from argparse import Namespace
 from pathlib import Path
+from unittest.mock import patch
 
-import faiss
 import numpy as np
 
-from benchmarks.replying import messages
-from otklik.bot import indexing
-from otklik.bot.mined_replies import FETCHED
-from otklik.bot.model_choice import model_in_use
-from otklik.corpus_tools import reading
-from otklik.database import open_database
-from otklik.home import Home
-from otklik.index import catalogue
-from otklik.index.searching import Searcher
-from otklik.ranker.model import Model
-from otklik.workers import batched
+from benchmarks import scale
+from otklik import Bot, Message, Reply
+from otklik.index import updating
+from otklik.ranker.evaluation import read_examples
+
+PAIRS = 1_000_000
 
 
-def measure(data: Path, home_path: Path) -> dict[str, float]:
-    home = Home(home_path)
-    engine, model = open_database(home.database_url), Model(model_in_use(home))
-    base = catalogue.load(home.index, indexing.stamp(engine, model.card.id)).bases["main"]
-    queries = model.encode_contexts([[line] for line in messages(data)[:500]])
-    exact = faiss.ResultHeap(len(queries), 10, keep_max=True)
-    for pairs in batched(reading.sayable_pairs(engine, base.covered), 20_000):
-        ids, vectors = indexing.encode_pairs(
-            (model.folder, *map(list, zip(*(pair[:3] for pair in pairs), strict=True)))
-        )
-        scores, rows = faiss.knn(queries, vectors, min(10, len(ids)), faiss.METRIC_INNER_PRODUCT)
-        exact.add_result(scores, ids[rows])
-    exact.finalize()
-    found = Searcher(home.index, [base]).search(queries, FETCHED[0])
-    hits = np.array([[id in candidates for id in row] for row, candidates in zip(exact.I, found, strict=True)])
-    return {"exact_top_1_found": round(hits[:, 0].mean(), 3), "exact_top_10_found": round(hits.mean(), 3)}
+def measure(data: Path, real_home: Path, options: Namespace) -> dict[str, object]:
+    home, _ = scale.built(real_home, PAIRS, options.work)
+    examples = read_examples(data / "ranking" / "chat.jsonl")
+    messages = [Message(each.context[-1], history=each.context[:-1]) for each in examples]
+
+    def replies(home: Path) -> dict[str, list[Reply]]:
+        found = {}
+        for name, bases in {"default": None, "mined_only": ["main"]}.items():
+            with Bot.open(home, bases=bases) as bot:
+                found[name] = bot.reply_many(messages)
+        return found
+
+    with patch.dict(os.environ, OTKLIK_CHAT__SEED="1"), tempfile.TemporaryDirectory() as folder:
+        usual = replies(home)
+        copy = shutil.copytree(home, Path(folder, "exact"), ignore=shutil.ignore_patterns("index"))
+        with patch.object(updating, "LARGEST_EXACT", PAIRS):  # so the index that the bot builds for itself is exact
+            exact = replies(copy)
+    return {name: _agreement(usual[name], exact[name]) for name in usual}
+
+
+def _agreement(usual: list[Reply], exact: list[Reply]) -> dict[str, float]:
+    same = np.array([one.text == other.text for one, other in zip(usual, exact, strict=True)])
+    mined = np.array([each.id.startswith("mined:") for each in exact])
+    return {
+        "messages": len(same),
+        "same_reply": round(same.mean(), 3),
+        "mined_by_exact_search": int(mined.sum()),
+        "same_among_those": round(same[mined].sum() / max(1, mined.sum()), 3),
+    }

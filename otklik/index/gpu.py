@@ -8,7 +8,8 @@ import faiss
 
 from otklik.errors import OtklikError
 
-WIDEST = 2048  # results, and lists probed: a GPU index allows no more
+WIDEST = 512  # results; asked for more, an index of 8-bit vectors aborts the process
+MOST_PROBES = 2048
 _SCRATCH = 512 << 20  # bytes; the default of 1.5 GB leaves little of a small card to a second server
 
 lock = Lock()

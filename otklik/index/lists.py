@@ -27,7 +27,7 @@ def lists_for(vectors: int) -> int:
 
 def probes_for(vectors: int, lists: int) -> int:
     scanned = min(SCANNED_PER_ROOT * math.sqrt(vectors), MOST_SCANNED)
-    return min(lists, gpu.WIDEST, math.ceil(lists * scanned / vectors))
+    return min(lists, gpu.MOST_PROBES, math.ceil(lists * scanned / vectors))
 
 
 def trained(sample: Vectors, lists: int, on_gpu: bool) -> Any:

@@ -14,6 +14,8 @@ from otklik.index.segment import Ids, Segment, Vectors
 Found = tuple[Vectors, Ids]
 """[queries, k] inner products and ids, best first; a missing result has the id -1."""
 
+WIDEST = 2048  # results that are looked through for ids that are not removed
+
 _Search = Callable[[Vectors, int], list[Found]]
 
 
@@ -38,10 +40,10 @@ class Searcher:
         # Removed ids are filtered afterwards, because a GPU index silently ignores a selector.
         while len(self._removed):
             dead = spans.within(ids, self._removed)
-            if width >= min(gpu.WIDEST, self.size) or (~dead).sum(axis=1).min() >= k:
+            if width >= min(WIDEST, self.size) or (~dead).sum(axis=1).min() >= k:
                 ids[dead] = -1
                 break
-            scores, ids = self._best(queries, width := min(4 * width, gpu.WIDEST))
+            scores, ids = self._best(queries, width := min(4 * width, WIDEST))
         return [
             dict([(id, score) for id, score in zip(*row, strict=True) if id >= 0][:k])
             for row in zip(ids.tolist(), scores.tolist(), strict=True)
@@ -60,16 +62,17 @@ def _opened(folder: Path, alike: list[Segment], on_gpu: bool) -> _Search:
     indexes = [segment.read(folder, each, mapped=True) for each in alike]
     for index in indexes if alike[0].trained_on else ():
         index.nprobe = lists.probes_for(sum(each.vectors for each in alike), index.nlist)
-    if on_gpu:
-        return partial(_on_card, list(map(gpu.copy_of, indexes)))
-    return partial(_in_shared_lists if len(indexes) > 1 else _in_each, indexes)
+    on_cpu = partial(_in_shared_lists if len(indexes) > 1 else _in_each, indexes)
+    return partial(_on_card, list(map(gpu.copy_of, indexes)), on_cpu) if on_gpu else on_cpu
 
 
 def _in_each(indexes: list[Any], queries: Vectors, k: int) -> list[Found]:
     return [index.search(queries, k) for index in indexes]
 
 
-def _on_card(indexes: list[Any], queries: Vectors, k: int) -> list[Found]:
+def _on_card(indexes: list[Any], on_cpu: _Search, queries: Vectors, k: int) -> list[Found]:
+    if k > gpu.WIDEST:
+        return on_cpu(queries, k)
     with gpu.lock:
         return _in_each(indexes, queries, k)
 

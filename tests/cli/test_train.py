@@ -52,7 +52,7 @@ def test_two_processes_train_one_model(otklik, write):
         port = free.getsockname()[1]
     torchrun = [sys.executable, "-m", "torch.distributed.run", "--nproc-per-node=2", "--master-addr=127.0.0.1"]
     command = [*torchrun, f"--master-port={port}", "-m", "otklik", "train", "--batch=32", "--force"]
-    loopback = os.environ | {"GLOO_SOCKET_IFNAME": "lo" if sys.platform == "linux" else "lo0"}
+    loopback = os.environ | {"GLOO_SOCKET_IFNAME": "lo" if sys.platform == "linux" else "lo0", "OTKLIK_DEVICE": "cpu"}
     output = subprocess.check_output(command, env=loopback, encoding="utf-8", timeout=600)
     assert output.count("now uses") == 1
     assert in_use(otklik) != bundled

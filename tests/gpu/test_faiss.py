@@ -38,12 +38,13 @@ def test_the_card_finds_what_the_cpu_does(base):
     assert shared(on_cpu, on_card) > 0.97
 
 
-def test_removed_ids_are_skipped_up_to_the_widest_search(tmp_path, monkeypatch):
+@pytest.mark.parametrize("removed", [400, 1400])
+def test_removed_ids_are_skipped_past_the_widest_search_of_a_card(tmp_path, monkeypatch, removed):
     vectors = VECTORS.copy()
-    vectors[:1400] = 10 * QUERIES[0]
+    vectors[:removed] = 10 * QUERIES[0]
     monkeypatch.setattr("tests.index.test_index.VECTORS", vectors)
-    base = Base(tmp_path, on_gpu=True).cover((0, 30_000)).cover((1400, 30_000))
-    assert base.entry.removed == [(0, 1400)]
+    base = Base(tmp_path, on_gpu=True).cover((0, 30_000)).cover((removed, 30_000))
+    assert base.entry.removed == [(0, removed)]
     assert base.recall() > 0.95
 
 

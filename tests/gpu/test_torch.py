@@ -1,5 +1,7 @@
 import json
+import os
 import signal
+import socket
 import subprocess
 import sys
 
@@ -59,9 +61,12 @@ def test_each_process_of_torchrun_needs_a_card(otklik):
     cards, status = torch.cuda.device_count(), json.loads(otklik("status", "--json").stdout)
 
     def torchrun(processes):
-        launcher = ["torch.distributed.run", "--standalone", "--local-addr=127.0.0.1", f"--nproc-per-node={processes}"]
-        command = [sys.executable, "-m", *launcher, "-m", "otklik", "train", "--force", "--epochs", "1"]
-        return subprocess.run(command, capture_output=True, text=True, timeout=300)
+        with socket.create_server(("127.0.0.1", 0)) as free:
+            place = ["--master-addr=127.0.0.1", f"--master-port={free.getsockname()[1]}"]
+        launcher = [sys.executable, "-m", "torch.distributed.run", *place, f"--nproc-per-node={processes}"]
+        command = [*launcher, "-m", "otklik", "train", "--force", "--epochs", "1"]
+        loopback = os.environ | {"NCCL_SOCKET_IFNAME": "lo"}
+        return subprocess.run(command, env=loopback, capture_output=True, text=True, timeout=300)
 
     assert "each process needs a card" in torchrun(cards + 1).stderr
     assert torchrun(cards).returncode == 0
