@@ -21,13 +21,18 @@ CENTRES = FOLDER / "centres.safetensors"
 
 FOLLOW_UPS_TRIED = 8
 
+# Texts and centres in one product. BLAS shares a larger one between threads, and then waits milliseconds for them
+# whenever another core is busy.
+_TILE = 8, 128
+
 
 class SituationIndex:
     def __init__(self) -> None:
         self._standing = [each for each in situations() if not each.after]
         self._follow_ups = [each for each in situations() if each.after]
         centres, self._after_centres = np.split(_centres(_groups()), [len(self._standing)])
-        self._centres = centres.T.copy()  # multiplying a few vectors by a transposed view is twice as slow
+        padded = np.pad(centres, ((0, -len(centres) % _TILE[1]), (0, 0)))
+        self._tiles = padded.reshape(-1, _TILE[1], centres.shape[1]).transpose(0, 2, 1).copy()
         self._commonness = np.log([len(each.prompts) for each in self._standing], dtype=np.float32)
         self._exact = {exact_key(prompt): each for each in self._standing for prompt in each.prompts}
         self._persona_centres = centres[list(map(about_persona, self._standing))].T.copy()
@@ -37,7 +42,7 @@ class SituationIndex:
 
     def likeliest(self, texts: list[str], meant: Meanings) -> list[tuple[Situation, float, float]]:
         """For each text: a situation, the chance that it is right rather than another or none, and the best cosine."""
-        cosines = meant.vectors @ self._centres
+        cosines = self._cosines(meant.vectors)
         logits = SHARPNESS * cosines + self._commonness
         best = logits.max(1, keepdims=True)
         chances = 1 / (np.exp(logits - best).sum(1) + np.exp(np.minimum(meant.strangeness - best, 30))[:, 0])
@@ -64,6 +69,10 @@ class SituationIndex:
 
     def nearness_to_persona(self, vector: Vectors) -> float:
         return float((vector @ self._persona_centres).max())
+
+    def _cosines(self, vectors: Vectors) -> Vectors:
+        tiles = [vectors[start : start + _TILE[0]] @ self._tiles for start in range(0, len(vectors), _TILE[0])]
+        return np.concatenate(tiles, 1).transpose(1, 0, 2).reshape(len(vectors), -1)[:, : len(self._standing)]
 
 
 @cache

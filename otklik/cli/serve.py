@@ -1,5 +1,7 @@
 """`otklik serve`"""
 
+import os
+
 import click
 
 from otklik.cli.options import bases_option, home_option, opened_bot
@@ -15,6 +17,8 @@ def serve(host: str | None, port: int | None, bases: tuple[str, ...]) -> None:
 
     Ctrl-C or SIGTERM finishes the messages in flight and stops.
     """
+    # Before NumPy loads: a reply's products are small, and its threads would wait on the cores of other servers.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     from otklik.bot import server
 
     with opened_bot(bases) as bot:
