@@ -86,7 +86,8 @@ def starter_reply(conversation: Conversation, options: list[Reading], needed: fl
 
 def consider(conversation: Conversation, reading: Reading) -> Candidate:
     situation = reading.situation
-    text = fill(situation.replies[0], conversation.speaker.persona, "…")
+    texts = (fill(reply, conversation.speaker.persona, "…") for reply in situation.replies)
+    text = next(filter(None, texts), situation.replies[0])  # a character may lack the facts that fill them
     conversation.considered.append(Candidate(text, situation.source, situation.prompts[0], reading.match))
     return conversation.considered[-1]
 

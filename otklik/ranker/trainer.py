@@ -49,7 +49,7 @@ class Trainer:
         network.subwords.squares.fill_(rates.initial_square)
         self._shared: nn.Module = network
         if processes.count > 1:  # the subword table shares its own gradients
-            self._shared = DistributedDataParallel(network, broadcast_buffers=False, find_unused_parameters=True)
+            self._shared = DistributedDataParallel(network, forward_sync_buffers=False, find_unused_parameters=True)
         self._dense = torch.optim.AdamW(network.parameters(), rates.dense, weight_decay=0.01, fused=True)
         self.records = {stage: StageRecord() for stage in network.stages}
         self.loss = 0.0
