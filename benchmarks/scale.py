@@ -8,15 +8,18 @@ import time
 from argparse import ArgumentParser, Namespace
 from contextlib import ExitStack
 from pathlib import Path
+from unittest.mock import patch
 
 import psutil
 
 from benchmarks import commands, corpus
+from benchmarks.agreement import agreement, replies
 from benchmarks.peers import speed
 from benchmarks.peers.processes import started
 from benchmarks.peers.systems import SYSTEMS
 from benchmarks.replying import messages
 from otklik import Bot
+from otklik.index import lists
 
 ROWS = ["otklik", "otklik_mined"]
 MESSAGES = 1000
@@ -52,6 +55,7 @@ def measure(data: Path, real_home: Path, options: Namespace) -> dict[str, object
         "build": build,
         "serving": speed.replying(ROWS, home.parent, lines[:MESSAGES], lines[MESSAGES:], options.environments),
         "two_processes": _sharing(home, lines[:MESSAGES], options.environments),
+        "against_every_list": _against_every_list(data, home),
         "changes_s": _changes(home, corpus.real_dialogues(real_home), lines),
     }
 
@@ -64,6 +68,14 @@ def _sharing(home: Path, lines: list[str], environments: Path) -> dict[str, int]
             call("batched_rate", lines, 10)
         maps = [each for bot in psutil.Process().children() for each in bot.memory_maps() if ".faiss" in each.path]
     return {"mapped_mb": sum(each.rss for each in maps) // 10**6, "held_mb": sum(each.pss for each in maps) // 10**6}
+
+
+def _against_every_list(data: Path, home: Path) -> dict[str, object]:
+    """An exact index of this size wouldn't fit in memory, so the reference is a scan of all the 8-bit vectors."""
+    usual = replies(data, home, every=15)
+    with patch.object(lists, "probes_for", lambda vectors, count: count):
+        thorough = replies(data, home, every=15)
+    return {name: agreement(usual[name], thorough[name]) for name in usual}
 
 
 def _changes(home: Path, real: list[list[str]], lines: list[str]) -> dict[str, float]:

@@ -11,7 +11,6 @@ from sqlalchemy.exc import DBAPIError
 from otklik.bot.indexing import update_index
 from otklik.corpus_tools import judging
 from otklik.database import quick_rows
-from otklik.errors import OtklikError
 from otklik.home import Home
 
 LOOK_SECONDS = 1.0
@@ -47,7 +46,7 @@ class Follower:
                         with self._home.write_lock.acquire(blocking=False):
                             update_index(self._home, self._engine, progress=self._stop_if_asked)
                         indexed = mined
-            except (OtklikError, OSError) as error:
+            except Exception as error:  # the bot must go on answering, and this thread following
                 log.warning("Newly mined lines are not indexed yet, and will be tried again: %s", error)
                 self._stopping.wait(RETRY_SECONDS)
 

@@ -47,6 +47,7 @@ class Knowledge:
         self._home, self._engine, self._bases = home, engine, bases
         self._on_gpu = indexing.index_placement(home.settings.device).on_gpu
         self._loaded: _Versions | None = None
+        self._searcher: Searcher | None = None
         while not self._loaded:
             try:
                 self._catch_up(progress)
@@ -89,20 +90,20 @@ class Knowledge:
         model = old if old and old.folder == folder else Model(folder)
         index = catalogue.load(self._home.index, indexing.stamp(self._engine, model.card.id))
         try:
-            searcher = self._searcher([entry for base, entry in index.bases.items() if self.uses(base)])
+            self._searcher = self._opened([entry for base, entry in index.bases.items() if self.uses(base)])
         except Damaged:
             if catalogue.version(self._home.index) == version:
                 raise
             return self._load_index(old)  # a writer replaced the segments just now
-        self.model, self._mined = model, MinedReplies(self._engine, model, searcher)
+        self.model, self._mined = model, MinedReplies(self._engine, model, self._searcher)
         self.cast = Cast(self._engine, model, self._home.settings, self._bases)
         return None
 
-    def _searcher(self, bases: list[BaseEntry]) -> Searcher:
+    def _opened(self, bases: list[BaseEntry]) -> Searcher:
         try:
-            return Searcher(self._home.index, bases, self._on_gpu)
+            return Searcher(self._home.index, bases, self._on_gpu, self._searcher)
         except gpu.NoRoom as error:
             if self._home.settings.device == "gpu":
                 raise
             log.warning("Searching on the CPU: %s", error)
-            return Searcher(self._home.index, bases)
+            return Searcher(self._home.index, bases, earlier=self._searcher)

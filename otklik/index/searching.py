@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection
 from functools import partial
+from itertools import product
 from pathlib import Path
 from typing import Any
 
@@ -22,15 +23,17 @@ _Search = Callable[[Vectors, int], list[Found]]
 class Searcher:
     """Maps the segments, or copies them to the card. Safe to share between threads."""
 
-    def __init__(self, folder: Path, bases: Collection[BaseEntry], on_gpu: bool = False) -> None:
+    def __init__(
+        self, folder: Path, bases: Collection[BaseEntry], on_gpu: bool = False, earlier: "Searcher | None" = None
+    ) -> None:
+        """What an `earlier` searcher has open stays so: after a small change, a large base isn't loaded again."""
         self.size = sum(each.vectors for base in bases for each in base.segments)
         self._removed = spans.edges(spans.union(span for base in bases for span in base.removed))
-        self._searches = [
-            _opened(folder, alike, on_gpu)
-            for base in bases
-            for exact in (False, True)
-            if (alike := [each for each in base.segments if each.vectors and exact == (not each.trained_on)])
-        ]
+        self._searches: dict[tuple[str, ...], _Search] = {}
+        for base, exact in product(bases, (False, True)):
+            if alike := [each for each in base.segments if each.vectors and exact == (not each.trained_on)]:
+                names = tuple(each.name for each in alike)
+                self._searches[names] = (earlier and earlier._searches.get(names)) or _opened(folder, alike, on_gpu)
 
     def search(self, queries: Vectors, k: int) -> list[dict[int, float]]:
         """For each query, up to k ids with their inner products, best first."""
@@ -50,7 +53,7 @@ class Searcher:
         ]
 
     def _best(self, queries: Vectors, k: int) -> Found:
-        found = [each for search in self._searches for each in search(queries, k)]
+        found = [each for search in self._searches.values() for each in search(queries, k)]
         if len(found) == 1:
             return found[0]
         scores, ids = (np.hstack(part) for part in zip(*found, strict=True))

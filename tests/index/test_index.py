@@ -119,6 +119,13 @@ def test_a_change_rewrites_only_the_segments_that_it_touches(base, small_segment
     assert [each in base.entry.segments for each in before[:3]] == [True, False, True]
 
 
+def test_a_new_searcher_keeps_what_the_earlier_one_has_open(base):
+    earlier, [main] = Searcher(base.folder, [base.cover((0, 30_000)).entry]), base.entry.segments
+    expected = Searcher(base.folder, [base.cover((100, 31_000)).entry]).search(QUERIES, 10)
+    (base.folder / main.name).unlink()
+    assert Searcher(base.folder, [base.entry], earlier=earlier).search(QUERIES, 10) == expected
+
+
 def test_only_a_lost_segment_is_built_again(base, small_segments):
     lost = base.cover((0, 70_000)).entry.segments[1]
     (base.folder / lost.name).write_bytes(b"cut")
