@@ -42,18 +42,22 @@ def measure(pairs: int, folder: Path) -> None:
     commands.run("mine", CHATS, "--home", small := folder / "small")
     real = corpus.real_dialogues(small)
     mining = commands.watch("mine", corpus.write(real, pairs, folder / "corpus"), "--home", home := folder / "large")
-    print(json.dumps({"pairs": pairs, "cores": os.cpu_count(), "mining_with_auto": mining}), flush=True)
-    for device in ("cpu", "auto"):
+    _show(pairs=pairs, cores=os.cpu_count(), mining_with_auto=mining)
+    for device in ("auto", "cpu"):
         os.environ["OTKLIK_DEVICE"] = device
         status = json.loads(commands.run("status", "--json", "--home", home))
-        found = {name: value for name, value in status.items() if name.endswith("_device")}
+        _show(device=device, **{name: value for name, value in status.items() if name.endswith("_device")})
         shutil.rmtree(home / "index")
-        found["indexing"] = commands.watch("model", "use", "bundled", "--home", home)
+        _show(indexing=commands.watch("model", "use", "bundled", "--home", home))
         # Other messages for each device, so that neither finds them in a cache.
-        found |= searching(home, [turns[0] for turns in real[device == "cpu" :: 2][:MESSAGES]])
-        trained = commands.run("train", "--from-scratch", "--epochs", 4, "--batch", 1024, "--home", small)
-        found["training_pairs_per_second"] = int(re.findall(r"([\d,]+) pairs a second", trained)[0].replace(",", ""))
-        print(json.dumps({device: found}), flush=True)
+        _show(**searching(home, [turns[0] for turns in real[device == "cpu" :: 2][:MESSAGES]]))
+        copy = shutil.copytree(small, folder / device)
+        trained = commands.run("train", "--from-scratch", "--minutes", 0.25, "--batch", 1024, "--home", copy)
+        _show(training_pairs_per_second=int(re.findall(r"([\d,]+) pairs a second", trained)[0].replace(",", "")))
+
+
+def _show(**figures: object) -> None:
+    print(json.dumps(figures), flush=True)
 
 
 def _seconds(function: Callable[..., object], *arguments: object) -> float:

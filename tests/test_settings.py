@@ -40,4 +40,5 @@ def test_the_example_shows_every_setting_with_its_default(tmp_path):
     (path := tmp_path / "otklik.toml").write_text(uncommented, "utf-8")
     assert load_settings(path) == Settings()
     sections = [getattr(Settings(), name) for name in Settings.__struct_fields__ if name != "characters"]
-    assert count == sum(len(each.__struct_fields__) for each in sections) - 1  # TOML can't write the seed's "none"
+    known = sum(len(getattr(each, "__struct_fields__", [each])) for each in sections)
+    assert count == known - 1  # TOML can't write the seed's "none"

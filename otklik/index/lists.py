@@ -1,16 +1,17 @@
 """Inverted lists: how many a base needs, fitting their centres, and filing vectors under them."""
 
 import math
-from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
+from collections.abc import Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import nullcontext
 from typing import Any
 
 import faiss
 from faiss.contrib.ivf_tools import add_preassigned
 
 from otklik.index import gpu
-from otklik.index.segment import Batch, Vectors
-from otklik.workers import cores
+from otklik.index.segment import Batch, Ids, Vectors
+from otklik.workers import cores, run_in_order
 
 MOST_LISTS = 4096  # every vector is compared with every centre, which at this number is a fifth of indexing it
 SAMPLES_PER_LIST = 32
@@ -43,24 +44,24 @@ def trained(sample: Vectors, lists: int, on_gpu: bool) -> Any:
     return index
 
 
-class Filer:
-    """Adds to an index in memory. The search for each vector's list is the slow part, so it is what a card does."""
+def added(index: Any, batches: Iterable[Batch], on_gpu: bool) -> Iterator[Ids]:
+    """Add each batch to an index in memory, and yield its ids.
 
-    def __init__(self, index: Any, on_gpu: bool) -> None:
-        self._index, self._turn = index, gpu.lock if on_gpu else nullcontext()
-        self._centres = gpu.copy_of(faiss.downcast_index(index.quantizer)) if on_gpu else index.quantizer
+    Finding each vector's list is the slow part, so a card does it, or else several threads with a batch each. FAISS's
+    own threads would keep waiting for whichever of them the encoding workers had pushed off its core.
+    """
+    centres = gpu.copy_of(faiss.downcast_index(index.quantizer)) if on_gpu else index.quantizer
 
-    def add(self, batch: Batch) -> None:
-        ids, vectors = batch
-        with self._turn, _threads(max(1, cores() // 3)):  # the other cores are encoding the next batches
-            add_preassigned(self._index, vectors, self._centres.search(vectors, 1)[1].ravel(), ids)
+    def with_lists(batch: Batch) -> tuple[Ids, Vectors, Ids]:
+        with gpu.lock if on_gpu else nullcontext():
+            return *batch, centres.search(batch[1], 1)[1].ravel()
+
+    with _plain_threads(max(1, cores() // 2)) as finders, _plain_threads(1) as adder:
+        for ids, vectors, nearest in run_in_order(finders, with_lists, batches):
+            adder.submit(add_preassigned, index, vectors, nearest, ids).result()
+            yield ids
 
 
-@contextmanager
-def _threads(count: int) -> Iterator[None]:
-    before = faiss.omp_get_max_threads()
-    faiss.omp_set_num_threads(min(count, before))
-    try:
-        yield
-    finally:
-        faiss.omp_set_num_threads(before)
+def _plain_threads(count: int) -> ThreadPoolExecutor:
+    """In these, FAISS starts no threads of its own."""
+    return ThreadPoolExecutor(count, initializer=faiss.omp_set_num_threads, initargs=(1,))

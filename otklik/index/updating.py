@@ -76,17 +76,15 @@ class Update:
         batches = list(self.encode(sampled))
         if sum(len(ids) for ids, _ in batches) < count:  # the vectors are bunched between the sampled runs
             batches = list(self.encode(sampled := self.wanted))
-        ids, vectors = (np.concatenate(each) for each in zip(*batches, strict=True))
-        index = lists.trained(vectors, count, self.on_gpu)
-        lists.Filer(index, self.on_gpu).add((ids, vectors))
+        index = lists.trained(np.concatenate([vectors for _, vectors in batches]), count, self.on_gpu)
+        list(lists.added(index, batches, self.on_gpu))
         return index, sampled
 
     def _fill(self, done: list[Segment], index: Any, held: Spans, trained_on: int) -> Iterator[list[Segment]]:
         """Put all that is missing into `index`, which has the ids `held`, writing it out whenever it is full."""
         missing = spans.difference(self.wanted, spans.union([*ids_of(done), *held]))
-        filer, total = lists.Filer(index, self.on_gpu), spans.size(self.wanted)
-        for ids, vectors in self.encode(missing):
-            filer.add((ids, vectors))
+        total = spans.size(self.wanted)
+        for ids in lists.added(index, self.encode(missing), self.on_gpu):
             passed = spans.intersection(missing, [(0, int(ids[-1]) + 1)])
             held, missing = spans.union([*held, *passed]), spans.difference(missing, passed)
             self.progress(total - spans.size(missing), total)
