@@ -1,6 +1,7 @@
 """Build, serve and change a base of tens of millions of recombined pairs. It needs 550 bytes of disk for each."""
 
 import json
+import os
 import resource
 import shutil
 import tempfile
@@ -50,10 +51,23 @@ def built(real_home: Path, pairs: int, work: Path) -> tuple[Path, dict[str, obje
 
 def measure(data: Path, real_home: Path, options: Namespace) -> dict[str, object]:
     home, build = built(real_home, options.pairs, options.work)
-    lines = messages(data)
+    lines, files = messages(data), [home / "otklik.db", *home.glob("index/*.faiss")]
+
+    def replying(rows: list[str]) -> speed.Figures:
+        return speed.replying(rows, home.parent, lines[:MESSAGES], lines[MESSAGES:], options.environments)
+
+    for path in files:
+        with path.open("rb") as file:
+            os.posix_fadvise(file.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
+    cold = replying(ROWS[:1])
+    for path in files:
+        with path.open("rb") as file:
+            while file.read(1 << 20):
+                pass
     return {
         "build": build,
-        "serving": speed.replying(ROWS, home.parent, lines[:MESSAGES], lines[MESSAGES:], options.environments),
+        "serving_from_a_cold_disk": cold,
+        "serving": replying(ROWS),
         "two_processes": _sharing(home, lines[:MESSAGES], options.environments),
         "against_every_list": _against_every_list(data, home),
         "changes_s": _changes(home, corpus.real_dialogues(real_home), lines),

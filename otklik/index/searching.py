@@ -4,6 +4,7 @@ from collections.abc import Callable, Collection
 from functools import partial
 from itertools import product
 from pathlib import Path
+from threading import Thread
 from typing import Any
 
 import numpy as np
@@ -16,6 +17,8 @@ Found = tuple[Vectors, Ids]
 """[queries, k] inner products and ids, best first; a missing result has the id -1."""
 
 WIDEST = 2048  # results that are looked through for ids that are not removed
+WORTH_READING_AHEAD = 200 << 20  # bytes
+_BY_QUERY = 3  # how FAISS shares a batch between threads; by default, `search_preassigned` uses one
 
 _Search = Callable[[Vectors, int], list[Found]]
 
@@ -65,6 +68,9 @@ def _opened(folder: Path, alike: list[Segment], on_gpu: bool) -> _Search:
     indexes = [segment.read(folder, each, mapped=True) for each in alike]
     for index in indexes if alike[0].trained_on else ():
         index.nprobe = lists.probes_for(sum(each.vectors for each in alike), index.nlist)
+        index.parallel_mode = _BY_QUERY
+    if not on_gpu and sum(each.bytes for each in alike) > WORTH_READING_AHEAD:
+        Thread(target=segment.read_through, args=(folder, alike), name="otklik-read-ahead", daemon=True).start()
     on_cpu = partial(_in_shared_lists if len(indexes) > 1 else _in_each, indexes)
     return partial(_on_card, list(map(gpu.copy_of, indexes)), on_cpu) if on_gpu else on_cpu
 

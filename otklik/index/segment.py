@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 from uuid import uuid4
@@ -55,6 +56,15 @@ def read(folder: Path, segment: Segment, mapped: bool = False) -> Any:
             return faiss.read_index(faiss.PyCallbackIOReader(file.read))  # type: ignore[attr-defined]
     except (RuntimeError, FileNotFoundError):
         raise Damaged(path) from None
+
+
+def read_through(folder: Path, segments: list[Segment]) -> None:
+    """Into the system's cache. Left to searches, a cold file comes in a piece at a time, for minutes."""
+    block = bytearray(1 << 18)
+    for each in segments:
+        with suppress(OSError), (folder / each.name).open("rb", buffering=0) as file:
+            while file.readinto(block):
+                pass
 
 
 def read_only_of(folder: Path, segment: Segment, wanted: Spans) -> tuple[Any, Spans]:
