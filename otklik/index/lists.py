@@ -19,7 +19,7 @@ _ITERATIONS = 6  # more find no better neighbours
 
 # A message lies far from every stored pair, so its best are spread over many lists.
 SCANNED_PER_ROOT = 75  # vectors that a search scans, for each unit of the square root of the base's size
-MOST_SCANNED = 300_000
+MOST_SCANNED = 150_000  # 20 MB, and the scan runs at the speed of memory
 
 
 def lists_for(vectors: int) -> int:
