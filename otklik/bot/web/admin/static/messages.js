@@ -1,12 +1,17 @@
 // The server's remarks about a file, which it words in English for the command line. A test keeps the two in step.
 
+const UNCALCULATED = "Некоторые формулы не посчитаны и выглядят пустыми: откройте файл в редакторе таблиц и сохраните заново.";
+
 const PHRASES = [
   [/\bsheet (.+?), (?=row \d)/, "лист $1, "],
   [/^sheet (.+) is skipped; to teach it, name.*/, "Лист $1 пропущен: в нём нет столбцов «Вопрос» и «Ответ»."],
   [/\b(?:row|line) (\d+)/, "строка $1"],
   [/^taught$/, "добавлено вручную"],
+  [/^some formulas have no saved value.*/, UNCALCULATED],
+  [/put text that starts with \* or & in quotation marks$/, "текст, который начинается с * или &, возьмите в кавычки"],
   [/the question («.*») has no answer/, "у вопроса $1 нет ответа"],
-  [/; if it shares the one above.*/, ". Если ответ тот же, что выше, отметьте это галочкой и загрузите файл снова."],
+  [/; if it shares the one above[^;]*/, ". Если ответ тот же, что выше, отметьте это галочкой и загрузите файл снова."],
+  [/\.?; some formulas have no saved value.*/, `. ${UNCALCULATED}`],
   [/ has no answer, so it is skipped as a heading$/, " без ответа, пропущено как заголовок."],
   [/the answer («.*») has no question/, "у ответа $1 нет вопроса"],
   [/there is no question$/, "нет вопроса"],
