@@ -43,7 +43,7 @@ class Graphs:
         words, numbers = numbered(texts)
         if len(known := self._known) > KEPT_WORDS:
             known = self._known = {}  # not cleared, since another thread may be reading it
-        if new := [word for word in words if word not in known]:
+        for new in batched([word for word in words if word not in known], 4 * BATCH):
             known.update(zip(new, map(np.ndarray.tobytes, self.run("words", parts=parts_of(new))[0][1:]), strict=True))
         rows = b"".join([self._padding, *map(known.__getitem__, words)])
         return np.frombuffer(rows, np.float32).reshape(1 + len(words), -1), numbers

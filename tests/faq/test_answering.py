@@ -99,7 +99,7 @@ def test_the_inverted_index_gives_plain_cosines():
 
 def test_leaving_one_out_is_nearly_fitting_without_it():
     texts = [["цена доставки", "сколько стоит привезти"], ["часы работы", "когда открыто"], ["возврат"]]
-    topic, guesses = next(Classifier.fit(texts).guess_each_left_out())
+    topic, guesses = next(Classifier.fit(texts).guess_each_left_out([0]))
     without = Classifier.fit([texts[0][1:], *texts[1:]]).guess(texts[0][0], meanings(texts[0][:1]).vectors[0])
     assert (topic, guesses[0].topic, guesses[0].fit) == (0, 0, pytest.approx(without[0].fit, abs=0.02))
 

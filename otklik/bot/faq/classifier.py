@@ -67,10 +67,15 @@ class Classifier:
         rows = slice(*self.blocks[block : block + 2])
         return self._guesses(rows, likeness[rows] @ self.weights[block], meaning[rows], spelling[rows])
 
-    def guess_each_left_out(self) -> Iterator[tuple[int, list[Guess]]]:
-        """For each text, its topic and what `guess` would say without that text, which the regression gives exactly."""
+    def guess_each_left_out(self, near: Sequence[int]) -> Iterator[tuple[int, list[Guess]]]:
+        """For each text, its topic and what `guess` would say without that text, which the regression gives exactly.
+
+        Only in the blocks that have one of the topics `near`.
+        """
         for weights, start, stop in zip(self.weights, self.blocks, self.blocks[1:], strict=False):
-            topics, own = self.topics[start:stop], np.eye(stop - start, dtype=np.float32)
+            if not np.isin(topics := self.topics[start:stop], near).any():
+                continue
+            own = np.eye(stop - start, dtype=np.float32)
             wanted = topics[:, None] == topics[np.r_[True, np.diff(topics) != 0]]
             fits = wanted - weights / np.linalg.inv(self._kernel_within(start, stop)).diagonal()[:, None]
             meaning = self.vectors[start:stop] @ self.vectors[start:stop].T * (1 - own)

@@ -21,7 +21,7 @@ def review(home: Home, engine: Engine, entries: Iterable[Entry]) -> tuple[int, l
         for each in taught.topics
         if each.answer in new and bans.forbid(each.answer)
     ]
-    for topic, question, other in taught.too_alike():
+    for topic, question, other in taught.too_alike(new):
         if topic.answer in new or other.answer in new:
             notices.append(Notice("alike", (question, other.questions[0])))
     return len(taught.topics), notices

@@ -2,7 +2,7 @@
 
 import hashlib
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
@@ -84,17 +84,18 @@ class Taught:
         ]
         return sorted(found, key=lambda each: -each.confidence)
 
-    def left_out(self) -> Iterator[tuple[Topic, str, list[Guess]]]:
-        """Each question, with the guesses that the other texts give for it."""
+    def left_out(self, answers: Collection[str] | None = None) -> Iterator[tuple[Topic, str, list[Guess]]]:
+        """Each question, with the guesses that the other texts give for it; given `answers`, just those near them."""
+        near = [number for number, topic in enumerate(self.topics) if answers is None or topic.answer in answers]
         texts = [iter(topic.questions) for topic in self.topics]
-        for number, guesses in self.classifier.guess_each_left_out():
+        for number, guesses in self.classifier.guess_each_left_out(near):
             if question := next(texts[number], None):
                 yield self.topics[number], question, guesses
 
-    def too_alike(self) -> Iterator[tuple[Topic, str, Topic]]:
+    def too_alike(self, answers: Collection[str] | None = None) -> Iterator[tuple[Topic, str, Topic]]:
         """Questions that another topic nearly has too, between the two topics; each pair of topics once."""
         told = set()
-        for topic, question, guesses in self.left_out():
+        for topic, question, guesses in self.left_out(answers):
             for guess in guesses:
                 pair = frozenset((topic.id, (other := self.topics[guess.topic]).id))
                 if guess.meaning >= ALIKE[0] and guess.spelling >= ALIKE[1] and len(pair) == 2 and pair not in told:
