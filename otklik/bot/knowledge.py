@@ -94,10 +94,10 @@ class Knowledge:
         except Damaged:
             if catalogue.version(self._home.index) == version:
                 raise
-            return self._load_index(old)  # a writer replaced the segments just now
-        self.model, self._mined = model, MinedReplies(self._engine, model, self._searcher)
-        self.cast = Cast(self._engine, model, self._home.settings, self._bases)
-        return None
+            self._load_index(old)  # a writer replaced the segments just now
+        else:
+            self.model, self._mined = model, MinedReplies(self._engine, model, self._searcher)
+            self.cast = Cast(self._engine, model, self._home.settings, self._bases)
 
     def _opened(self, bases: list[BaseEntry]) -> Searcher:
         try:

@@ -56,8 +56,10 @@ class Update:
             yield from self._fill(others, index, held, smallest.trained_on)
 
     def _exact(self, old: Segment | None, ids: Spans) -> list[Segment]:
-        if not ids or (old and old.ids == ids):
-            return [old] if old and ids else []
+        if not ids:
+            return []
+        if old and old.ids == ids:
+            return [old]
         return segment.exact(self.folder, old, self.encode(spans.difference(ids, old.ids if old else [])), ids)
 
     def _outgrown(self, old: Segment) -> bool:
